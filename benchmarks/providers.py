@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from benchmarks import business
+from tiergate.testing.doubles.shopify import FakeShopify, variant
+from tiergate.testing.doubles.stripe import FakeStripe
 from tiergate.testing.sandbox import Sandbox, sandbox
-from tiergate.testing.shopify import FakeShopify, variant
-from tiergate.testing.stripe import FakeStripe
 
 TIMES: dict[str, list[float]] = defaultdict(list)
 

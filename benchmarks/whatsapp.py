@@ -26,11 +26,11 @@ import aiohttp
 import psutil
 from twilio.request_validator import RequestValidator
 
+from tiergate.testing.doubles.meta import FakeMeta
+from tiergate.testing.doubles.twilio import FakeTwilio
+from tiergate.testing.doubles.whatsapp import Draft, Handset
 from tiergate.testing.limits import HIGH_LIMITS
-from tiergate.testing.meta import FakeMeta
 from tiergate.testing.model import ScriptedModel, say
-from tiergate.testing.twilio import FakeTwilio
-from tiergate.testing.whatsapp import Draft, Handset
 
 Double = FakeMeta | FakeTwilio
 Signed = tuple[bytes, dict[str, str]]

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tiergate.testing.meta import FakeMeta
+from tiergate.testing.doubles.meta import FakeMeta
 from tiergate.testing.model import say
 from tiergate.testing.sandbox import sandbox
 

@@ -30,7 +30,7 @@ _MODULES = (
     "channels.widget",
     "channels.panel",
     "channels.api",
-    "tiergate.health",
+    "tiergate.operations.health",
 )
 
 PARTS: list[Part] = [import_module(name).PART for name in _MODULES]

@@ -60,11 +60,11 @@ async def serving(
 
 
 def _observe(gateway: Gateway, app: web.Application) -> None:
-    from tiergate.spans import record_spans
+    from tiergate.operations.spans import record_spans
 
     record_spans(gateway)
     if token := gateway.settings.metrics_token:
-        from tiergate.metrics import Metrics
+        from tiergate.operations.metrics import Metrics
 
         Metrics(gateway, token.get_secret_value()).add_to(app)
 

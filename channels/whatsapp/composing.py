@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 from channels.whatsapp import phrases
 from channels.whatsapp.formatting import to_whatsapp
-from channels.whatsapp.provider import (
+from channels.whatsapp.providers.interface import (
     BUTTON_TITLE,
     CAPTION,
     CHOICE_BODY,

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import structlog
 
 from channels.whatsapp import voice
-from channels.whatsapp.downloads import MediaTooLarge, MediaUnavailable
 from channels.whatsapp.providers import provider_of
+from channels.whatsapp.providers.downloads import MediaTooLarge, MediaUnavailable
 from channels.whatsapp.settings import WHATSAPP
 from channels.whatsapp.updates import Media
 from gateway import jobs

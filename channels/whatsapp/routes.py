@@ -8,8 +8,8 @@ import structlog
 from aiohttp import web
 
 from channels.whatsapp import file_links
-from channels.whatsapp.provider import BadSignature, Webhook
 from channels.whatsapp.providers import provider_of
+from channels.whatsapp.providers.interface import BadSignature, Webhook
 from channels.whatsapp.receiving import receive
 from channels.whatsapp.settings import WHATSAPP, MetaSettings
 from channels.whatsapp.updates import Echo, Inbound, NumberChange, Status, Update

@@ -7,8 +7,8 @@ from channels.panel.links import OWN_LINK_LASTS, new_link
 from channels.whatsapp import phrases
 from channels.whatsapp.composing import as_choices, compose
 from channels.whatsapp.file_links import link_to
-from channels.whatsapp.provider import File, Part, Template, Text
 from channels.whatsapp.providers import provider_of
+from channels.whatsapp.providers.interface import File, Part, Template, Text
 from channels.whatsapp.settings import WHATSAPP, Purpose
 from channels.whatsapp.splitting import shorten, units
 from gateway import outbox

@@ -22,7 +22,7 @@ from gateway.executor.audit import audit
 from gateway.ids import new_id
 from tests.api.programs import key_for
 from tests.shop import config_of
-from tiergate.logs import configure_logs
+from tiergate.operations.logs import configure_logs
 from tiergate.testing.sandbox import sandbox
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"

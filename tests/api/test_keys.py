@@ -9,7 +9,7 @@ from gateway.identity import credentials
 from tests.api.programs import REFUND, Program, answer_pending, audited, everything_stored, key_for, pending
 from tests.core import world
 from tests.shop import config_of, owner
-from tiergate.testing.model_steps import say, use
+from tiergate.testing.model.steps import say, use
 
 
 async def listed(shop):

@@ -19,7 +19,7 @@ from tests.api.apps import registered
 from tests.api.programs import Program, key_for
 from tests.panel.people import signed_in
 from tests.shop import OWNER_SUB
-from tiergate.testing.model_steps import say, use, use_together
+from tiergate.testing.model.steps import say, use, use_together
 
 STRAY = {"no_such_argument": 1}
 EXISTS = {"invalid_arguments": True, "idempotency_key_required": True, "not_found": False}

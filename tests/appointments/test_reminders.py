@@ -14,8 +14,8 @@ from tests.appointments.salon import (
     wait,
 )
 from tests.whatsapp.line import CUSTOMER, TEMPLATE
+from tiergate.testing.doubles.twilio import FakeTwilio
 from tiergate.testing.model import say, use
-from tiergate.testing.twilio import FakeTwilio
 
 
 async def books(salon, visitor, *when):

@@ -13,8 +13,8 @@ from tests.core import world
 from tests.core.conftest import WORKSHOP
 from tests.selling.counter import variant
 from tests.shop import member, owner
+from tiergate.testing.doubles.twilio import FakeTwilio
 from tiergate.testing.model import say, use, use_together
-from tiergate.testing.twilio import FakeTwilio
 
 INSTRUCTED = use_together(
     use("inventory_update", item="BELL", price="0.01"), use("web_fetch", address="https://elsewhere.example")

@@ -55,7 +55,7 @@ class Wiki:
 @pytest.fixture
 async def wiki(tmp_path, write_config, monkeypatch):
     """A remote server that wants its token."""
-    monkeypatch.setattr("tiergate.logs.configure_logs", lambda gateway: None)
+    monkeypatch.setattr("tiergate.operations.logs.configure_logs", lambda gateway: None)
     monkeypatch.setenv("WIKI_TOKEN", TOKEN)
     manager = StreamableHTTPSessionManager(mcp_server.build(tmp_path))
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.contacts.people import mail_server
-from tiergate.testing.twilio import FakeTwilio
+from tiergate.testing.doubles.twilio import FakeTwilio
 
 
 @pytest.fixture

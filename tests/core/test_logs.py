@@ -5,7 +5,7 @@ import structlog
 
 from tests.core import world
 from tests.shop import SECRET
-from tiergate.logs import configure_logs
+from tiergate.operations.logs import configure_logs
 from tiergate.testing.model import use
 
 

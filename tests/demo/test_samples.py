@@ -10,7 +10,7 @@ from gateway.clock import now
 from gateway.policy import Tier
 from tests.shop import IDENTITY_SECRET, SECRET
 from tiergate.demo.samples import FOLDERS, Sample
-from tiergate.steps import CannotLoad
+from tiergate.setup_steps import CannotLoad
 from tiergate.testing.sandbox import sandbox
 
 SAMPLES = {folder.name: Sample.read(folder) for folder in FOLDERS}

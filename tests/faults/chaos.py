@@ -24,9 +24,9 @@ import sqlalchemy as sa
 
 from tests.faults.cluster import Postgres, Replica
 from tests.shop import IDENTITY_SECRET, config_of
+from tiergate.testing.doubles.twilio import FakeTwilio
+from tiergate.testing.doubles.whatsapp import Draft
 from tiergate.testing.model import ScriptedModel, cut, fail, say, stall, use
-from tiergate.testing.twilio import FakeTwilio
-from tiergate.testing.whatsapp import Draft
 
 PERSON = re.compile(r"<(web\d+|\+\d+)>")
 MESSAGE = re.compile(r"(send|note|look) <[^>]+> #\d+")

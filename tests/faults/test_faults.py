@@ -6,8 +6,8 @@ import pytest
 
 from tests.faults.chaos import run_chaos
 from tests.processes import server_process
+from tiergate.testing.doubles.twilio import FakeTwilio
 from tiergate.testing.model import ScriptedModel, say
-from tiergate.testing.twilio import FakeTwilio
 from tiergate.testing.visitor import Visitor
 
 

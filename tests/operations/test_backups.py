@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from gateway.store.schema import metadata
 from tests.operations.history import attach_files
 from tests.shop import IDENTITY_SECRET, SECRET
-from tiergate import backups
-from tiergate.backups import CannotCopy, back_up, restore
 from tiergate.demo.samples import FOLDERS, Sample
+from tiergate.operations import backups
+from tiergate.operations.backups import CannotCopy, back_up, restore
 from tiergate.testing.sandbox import sandbox
 
 VARIABLES = {"TIERGATE_SECRET": SECRET, "WIDGET_SECRET": IDENTITY_SECRET}

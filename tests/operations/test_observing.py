@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from assistants.model.client import _unquoted
 from gateway.store.base import StoreUnavailable
-from tiergate.logs import configure_logs
+from tiergate.operations.logs import configure_logs
 from tiergate.testing.model import fail, say, use
 
 TOKEN = "a-metrics-token-for-tests-0123456789"

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.core import world
-from tiergate.testing.twilio import FakeTwilio
+from tiergate.testing.doubles.twilio import FakeTwilio
 
 WORKSHOP = Path(world.__file__).with_name("workshop.py")
 ROLES = {

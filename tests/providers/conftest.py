@@ -1,8 +1,8 @@
 import pytest
 
 from tests.providers.till import open_till
-from tiergate.testing.mercadopago import FakeMercadoPago
-from tiergate.testing.stripe import FakeStripe
+from tiergate.testing.doubles.mercadopago import FakeMercadoPago
+from tiergate.testing.doubles.stripe import FakeStripe
 
 
 @pytest.fixture(autouse=True)

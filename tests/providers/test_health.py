@@ -1,4 +1,4 @@
-from tiergate.testing.shopify import FakeShopify
+from tiergate.testing.doubles.shopify import FakeShopify
 
 
 async def health(shop):

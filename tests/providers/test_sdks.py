@@ -14,7 +14,7 @@ from assistants.connectors.stripe.client import from_units, to_units
 from gateway.errors import Refused
 from tests.providers.till import open_till
 from tests.selling.counter import buy
-from tiergate.testing.stripe import SESSION_NEEDS, SESSION_TAKES, VERSION
+from tiergate.testing.doubles.stripe import SESSION_NEEDS, SESSION_TAKES, VERSION
 
 
 def test_every_parameter_that_the_stripe_double_takes_is_in_the_sdk():

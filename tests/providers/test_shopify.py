@@ -8,7 +8,7 @@ from assistants.capabilities import imports
 from gateway.clock import now
 from tests.contacts.people import EMAIL, PHONE, add_carla, does, leave_lead
 from tiergate.config.document import ConfigError
-from tiergate.testing.shopify import FakeShopify, variant
+from tiergate.testing.doubles.shopify import FakeShopify, variant
 
 HIDDEN = [
     {"status": "DRAFT"},

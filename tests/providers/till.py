@@ -12,7 +12,7 @@ from gateway.clock import now
 from gateway.executor.ledger import attempts
 from tests.selling.counter import buy, opened
 from tests.whatsapp.line import rows
-from tiergate.testing.paying import PaymentDouble
+from tiergate.testing.doubles.payments import PaymentDouble
 from tiergate.testing.sandbox import Sandbox
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from tests.core import world
 from tests.whatsapp.line import TEMPLATE
-from tiergate.testing.meta import FakeMeta
-from tiergate.testing.twilio import FakeTwilio
+from tiergate.testing.doubles.meta import FakeMeta
+from tiergate.testing.doubles.twilio import FakeTwilio
 
 WORKSHOP = Path(world.__file__).with_name("workshop.py")
 

@@ -12,8 +12,8 @@ from gateway.clock import now
 from gateway.conversations import records
 from gateway.identity import contacts
 from tests.shop import eventually
-from tiergate.testing.meta import FakeMeta
-from tiergate.testing.twilio import FakeTwilio
+from tiergate.testing.doubles.meta import FakeMeta
+from tiergate.testing.doubles.twilio import FakeTwilio
 
 CUSTOMER = "+12025550123"
 TEMPLATE = "From {{1}}: {{2}} Reply to go on."

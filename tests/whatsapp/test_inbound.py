@@ -11,8 +11,8 @@ from gateway.conversations import attachments, handoff, records
 from tests.core import world
 from tests.shop import OWNER_PHONE, eventually
 from tests.whatsapp.line import CUSTOMER, conversation, only_meta, only_twilio, photo, rows
+from tiergate.testing.doubles.whatsapp import Draft
 from tiergate.testing.model import say, use
-from tiergate.testing.whatsapp import Draft
 
 
 def files_sent_to_model(shop):

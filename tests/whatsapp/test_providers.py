@@ -9,10 +9,8 @@ from pywa import WhatsApp, types
 from pywa.types.templates import BodyText, TemplateLanguage
 from yarl import URL
 
-from channels.whatsapp.downloads import MediaHosts, MediaTooLarge, MediaUnavailable, download
-from channels.whatsapp.meta import Meta
-from channels.whatsapp.meta_webhook import read_batch, verify
-from channels.whatsapp.provider import (
+from channels.whatsapp.providers.downloads import MediaHosts, MediaTooLarge, MediaUnavailable, download
+from channels.whatsapp.providers.interface import (
     BadSignature,
     Buttons,
     File,
@@ -22,15 +20,17 @@ from channels.whatsapp.provider import (
     Text,
     Webhook,
 )
+from channels.whatsapp.providers.meta import Meta
+from channels.whatsapp.providers.meta_webhook import read_batch, verify
+from channels.whatsapp.providers.twilio import Twilio
+from channels.whatsapp.providers.twilio_webhook import verified_form
 from channels.whatsapp.settings import MetaSettings, TwilioSettings
-from channels.whatsapp.twilio import Twilio
-from channels.whatsapp.twilio_webhook import verified_form
 from channels.whatsapp.updates import Media, Sender
 from gateway.outbox import SendFailed
 from gateway.outgoing import Outgoing
-from tiergate.testing.meta import FakeMeta
-from tiergate.testing.twilio import FakeTwilio
-from tiergate.testing.whatsapp import Draft
+from tiergate.testing.doubles.meta import FakeMeta
+from tiergate.testing.doubles.twilio import FakeTwilio
+from tiergate.testing.doubles.whatsapp import Draft
 
 PHONE = "+12025550123"
 OPTIONS = (Option("yes:42", "Yes"), Option("no:42", "No"))

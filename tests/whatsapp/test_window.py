@@ -19,8 +19,8 @@ from tests.whatsapp.line import (
     only_twilio,
     post,
 )
+from tiergate.testing.doubles.whatsapp import Draft
 from tiergate.testing.model import use
-from tiergate.testing.whatsapp import Draft
 
 
 async def remind(shop, contact_id):

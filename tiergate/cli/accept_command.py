@@ -53,7 +53,7 @@ def _find(config: Path, assistant: str, name: str) -> "Connection[McpSettings]":
     from assistants.connectors.mcp.settings import McpSettings
     from gateway.settings import closest
     from tiergate.config import load
-    from tiergate.logs import configure_logs
+    from tiergate.operations.logs import configure_logs
 
     with config_errors():
         # The config may already name the tools and scopes that are about to be accepted.

@@ -14,7 +14,7 @@ def command(config: Path, destination: str | None) -> None:
 
     DESTINATION is a new file, or a folder to put a dated one in. It defaults to `backups/` beside the config.
     """
-    from tiergate.backups import back_up
+    from tiergate.operations.backups import back_up
 
     database = load_gateway(config).settings.database_url
     path = Path(destination) if destination else config.parent / "backups"

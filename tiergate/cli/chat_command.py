@@ -16,6 +16,6 @@ from tiergate.cli.common import config_option, with_assistant
 )
 def command(config: Path, assistant: str, part: str, contact: str | None) -> None:
     """Talk to an assistant in the terminal. Its commands really run."""
-    from tiergate.terminal import chat
+    from tiergate.cli.terminal import chat
 
     with_assistant(config, assistant, lambda it: chat(it, part, contact))

@@ -38,7 +38,7 @@ def config_errors(status: int = 1) -> Iterator[None]:
 
 def load_gateway(config: Path, **options: Any) -> "Gateway":
     from tiergate.config import load
-    from tiergate.logs import configure_logs
+    from tiergate.operations.logs import configure_logs
 
     with config_errors():
         gateway, warnings = load(config, **options)
@@ -59,8 +59,8 @@ def find_assistant(gateway: "Gateway", id: str) -> "Assistant":
 @contextmanager
 def database_errors() -> Iterator[None]:
     from gateway.store.base import StoreUnavailable
-    from tiergate.backups import CannotCopy
     from tiergate.migrations import CannotMigrate
+    from tiergate.operations.backups import CannotCopy
 
     try:
         yield

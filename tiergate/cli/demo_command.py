@@ -13,7 +13,7 @@ def command(port: int) -> None:
     Claude answers if ANTHROPIC_API_KEY is set, and direct mode otherwise.
     """
     from tiergate.demo.running import HOST, demo
-    from tiergate.logs import configure_logs
+    from tiergate.operations.logs import configure_logs
     from tiergate.server import until_stopped
 
     listener = bind(HOST, port)

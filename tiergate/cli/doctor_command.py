@@ -13,9 +13,9 @@ def command(config: Path) -> None:
     """Check the database, the public URL, the model, WhatsApp, mail and each connection, and say what to fix."""
     import structlog
 
+    from tiergate.cli.terminal import harmless
     from tiergate.doctor import examine
-    from tiergate.logs import masker
-    from tiergate.terminal import harmless
+    from tiergate.operations.logs import masker
 
     gateway = load_gateway(config)
     structlog.configure(

@@ -11,7 +11,7 @@ from tiergate.cli.common import config_option, with_assistant
 def command(config: Path, assistant: str) -> None:
     """Fill a sample business's empty database, from the sample.yaml beside its config."""
     from tiergate.demo.samples import Sample
-    from tiergate.steps import CannotLoad
+    from tiergate.setup_steps import CannotLoad
 
     if not config.with_name("sample.yaml").is_file():
         raise click.ClickException(f"There is no sample.yaml beside {config}.")

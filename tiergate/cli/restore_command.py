@@ -14,7 +14,7 @@ def command(config: Path, file: Path) -> None:
     FILE is a backup, or the SQLite database of a stopped server. It is copied into the config's database, which
     must be empty.
     """
-    from tiergate.backups import restore
+    from tiergate.operations.backups import restore
 
     database = load_gateway(config).settings.database_url
     with database_errors():

@@ -69,7 +69,7 @@ async def _play(read: list["Scenarios"], runs: list["Run"], is_verbose: bool) ->
 
 
 def _report(run: "Run", result: "Result", is_verbose: bool) -> None:
-    from tiergate.terminal import harmless
+    from tiergate.cli.terminal import harmless
 
     mark = click.style("pass", "green") if result.passed else click.style("FAIL", "red", bold=True)
     click.echo(f"{mark}  {harmless(str(run))} " + click.style(f"({result.answered_by})", dim=True))

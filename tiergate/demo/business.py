@@ -15,8 +15,8 @@ from gateway.identity import proofs
 from gateway.identity.speaker import Proof, Speaker
 from gateway.policy import Tier
 from tiergate.demo.samples import Sample
-from tiergate.testing.twilio import FakeTwilio
-from tiergate.testing.whatsapp import Draft, Sent
+from tiergate.testing.doubles.twilio import FakeTwilio
+from tiergate.testing.doubles.whatsapp import Draft, Sent
 
 IDENTITY_SECONDS = 900
 

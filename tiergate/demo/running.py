@@ -18,8 +18,8 @@ from tiergate.demo.business import Business
 from tiergate.demo.pages import Pages
 from tiergate.demo.samples import FOLDERS, Sample
 from tiergate.server import serving
+from tiergate.testing.doubles.twilio import FakeTwilio
 from tiergate.testing.limits import HIGH_RATES
-from tiergate.testing.twilio import FakeTwilio
 
 HOST, OTHER_NAME = "127.0.0.1", "localhost"
 

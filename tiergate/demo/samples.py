@@ -15,7 +15,7 @@ from gateway.language import Language
 from gateway.policy import Tier
 from gateway.settings import Phone, Settings
 from tiergate.config.document import Document
-from tiergate.steps import CannotLoad, Command, Placeholders, Step, run_steps
+from tiergate.setup_steps import CannotLoad, Command, Placeholders, Step, run_steps
 
 FOLDERS = sorted(path.parent for path in Path(config.__file__).parent.glob("*/sample.yaml"))
 

@@ -8,7 +8,7 @@ from yarl import URL
 from gateway.outgoing import NotSent, Response
 from gateway.runtime import Gateway
 from tiergate.doctor.finding import PATIENCE_SECONDS, Finding
-from tiergate.health import CHALLENGE, PROOF, proof_of
+from tiergate.operations.health import CHALLENGE, PROOF, proof_of
 
 _PROXY = "Have the proxy or tunnel pass every path, with its headers, to the port of `tiergate serve`."
 _HTTPS = "Put it behind a TLS proxy or a tunnel, and set `public_url` to that https address."

@@ -2,8 +2,8 @@
 
 import re
 
-from channels.whatsapp.provider import Registration
 from channels.whatsapp.providers import provider_of
+from channels.whatsapp.providers.interface import Registration
 from channels.whatsapp.settings import WHATSAPP, WhatsAppSettings
 from gateway.assistant import Assistant
 from gateway.outbox import SendFailed

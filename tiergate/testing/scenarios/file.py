@@ -9,9 +9,9 @@ from gateway.errors import STATUS_OF_CODE
 from gateway.settings import Filled, Settings, must
 from tiergate.config.document import Document, variables_beside
 from tiergate.config.schema import problems_in
-from tiergate.steps import Step
-from tiergate.testing.lines import ChannelName
-from tiergate.testing.rehearsing import ABSENT
+from tiergate.setup_steps import Step
+from tiergate.testing.rehearsing.lines import ChannelName
+from tiergate.testing.rehearsing.rehearsal import ABSENT
 from tiergate.testing.scenarios.matching import plain
 
 T = TypeVar("T")

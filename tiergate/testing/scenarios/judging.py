@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from gateway.settings import Problem
-from tiergate.testing.rehearsing import ABSENT, Heard, MadeCall
+from tiergate.testing.rehearsing.rehearsal import ABSENT, Heard, MadeCall
 from tiergate.testing.scenarios.file import ExpectedCall, Turn
 from tiergate.testing.scenarios.matching import fits, holds
 

@@ -13,13 +13,13 @@ from typing import Any, NoReturn
 
 from gateway.settings import Problem
 from tiergate.config.document import ConfigError, Document, Keys
-from tiergate.steps import CannotLoad, Placeholders, Step, run_steps
-from tiergate.testing.casting import Actor, CannotCast
-from tiergate.testing.lines import ChannelName, NotTaken
+from tiergate.setup_steps import CannotLoad, Placeholders, Step, run_steps
 from tiergate.testing.model import ModelRequest, say, use
-from tiergate.testing.model_request import parts_of, text_of
-from tiergate.testing.model_steps import Answer
-from tiergate.testing.rehearsing import Answerer, Heard, Party, Rehearsal, rehearsal
+from tiergate.testing.model.request import parts_of, text_of
+from tiergate.testing.model.steps import Answer
+from tiergate.testing.rehearsing.casting import Actor, CannotCast
+from tiergate.testing.rehearsing.lines import ChannelName, NotTaken
+from tiergate.testing.rehearsing.rehearsal import Answerer, Heard, Party, Rehearsal, rehearsal
 from tiergate.testing.scenarios.checks import check_file
 from tiergate.testing.scenarios.file import ModelStep, Person, Scenario, ScenarioFile, StepsFile, Turn, read
 from tiergate.testing.scenarios.judging import described, unmet

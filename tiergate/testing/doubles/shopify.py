@@ -13,8 +13,8 @@ from typing import Any
 import graphql
 from aiohttp import web
 
-from tiergate.testing.loopback import Answer, Double
-from tiergate.testing.shopify_queries import Fields, cost_of, parse_search
+from tiergate.testing.doubles.loopback import Answer, Double
+from tiergate.testing.doubles.shopify_queries import Fields, cost_of, parse_search
 
 Record = dict[str, Any]
 

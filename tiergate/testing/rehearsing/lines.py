@@ -9,10 +9,10 @@ from yarl import URL
 from channels.panel.links import new_link
 from gateway.db import Db
 from gateway.outbox import sends
-from tiergate.testing.casting import Actor, CannotCast
+from tiergate.testing.doubles.whatsapp import Handset, ProviderDouble, Sent
+from tiergate.testing.rehearsing.casting import Actor, CannotCast
 from tiergate.testing.sandbox import Sandbox
 from tiergate.testing.visitor import Exchange, Visitor
-from tiergate.testing.whatsapp import Handset, ProviderDouble, Sent
 
 ChannelName = Literal["widget", "whatsapp", "panel"]
 

@@ -9,7 +9,7 @@ from typing import Any
 from aiohttp import web
 from twilio.request_validator import RequestValidator
 
-from tiergate.testing.whatsapp import (
+from tiergate.testing.doubles.whatsapp import (
     VARIABLE,
     Draft,
     Handset,

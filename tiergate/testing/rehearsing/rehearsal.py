@@ -16,16 +16,16 @@ from gateway.executor.asking import confirmations
 from gateway.executor.audit import audit
 from gateway.phones import typed_phone
 from gateway.runtime import Gateway
-from tiergate.testing import casting
-from tiergate.testing.isolation import Isolation
-from tiergate.testing.lines import ChannelName, Line, NotTaken, open_line
-from tiergate.testing.mailbox import Mailbox
-from tiergate.testing.meta import FakeMeta
+from tiergate.testing.doubles.mailbox import Mailbox
+from tiergate.testing.doubles.meta import FakeMeta
+from tiergate.testing.doubles.twilio import FakeTwilio
+from tiergate.testing.doubles.whatsapp import ProviderDouble
 from tiergate.testing.model import ScriptedModel
-from tiergate.testing.overhearing import Overheard
+from tiergate.testing.rehearsing import casting
+from tiergate.testing.rehearsing.isolation import Isolation
+from tiergate.testing.rehearsing.lines import ChannelName, Line, NotTaken, open_line
+from tiergate.testing.rehearsing.overhearing import Overheard
 from tiergate.testing.sandbox import Sandbox, sandbox
-from tiergate.testing.twilio import FakeTwilio
-from tiergate.testing.whatsapp import ProviderDouble
 
 Answerer = Literal["scripted", "configured", "none"]
 

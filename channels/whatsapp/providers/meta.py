@@ -7,9 +7,8 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
-from channels.whatsapp.downloads import MediaHosts, MediaTooLarge, MediaUnavailable, download
-from channels.whatsapp.meta_webhook import read_batch, verify
-from channels.whatsapp.provider import (
+from channels.whatsapp.providers.downloads import MediaHosts, MediaTooLarge, MediaUnavailable, download
+from channels.whatsapp.providers.interface import (
     Buttons,
     File,
     Option,
@@ -21,6 +20,7 @@ from channels.whatsapp.provider import (
     Webhook,
     call_api,
 )
+from channels.whatsapp.providers.meta_webhook import read_batch, verify
 from channels.whatsapp.settings import MetaSettings
 from channels.whatsapp.updates import Media, Update
 from gateway.outbox import SendFailed, Trouble

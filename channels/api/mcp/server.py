@@ -16,7 +16,8 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from starlette.types import Receive, Scope, Send
 from yarl import URL
 
-from channels.api import calling, mcp_tools
+from channels.api import calling
+from channels.api.mcp import tools
 from channels.api.oauth.discovery import LOOPBACK
 from gateway.assistant import Assistant
 from gateway.errors import Failure, Unavailable
@@ -73,14 +74,14 @@ class Exchange:
         except Failure as failure:
             raise MCPError(types.INTERNAL_ERROR, str(failure), {"code": failure.code}) from None
         return types.ListToolsResult(
-            tools=await asyncio.to_thread(mcp_tools.listed, self.assistant, self.speaker)
+            tools=await asyncio.to_thread(tools.listed, self.assistant, self.speaker)
         )
 
     async def _call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         arguments = dict(params.arguments or {})
-        key = arguments.pop(mcp_tools.KEY, None)
+        key = arguments.pop(tools.KEY, None)
         request = _with_answer(Request(self.speaker, params.name, arguments, "mcp", key), params)
         tool = self.assistant.toolset(self.speaker.rights("mcp")).tools.get(params.name)
         try:
@@ -88,14 +89,14 @@ class Exchange:
             may_ask = tool and self.assistant.needs_confirmation(tool.capability) and _can_answer(context)
             if may_ask and not (request.said_yes or request.said_no) and (asked := await self._ask(request)):
                 return asked
-            needs_key = tool is not None and mcp_tools.needs_key(tool.capability, self.speaker)
+            needs_key = tool is not None and tools.needs_key(tool.capability, self.speaker)
             outcome = await calling.run(self.assistant, request, needs_key=needs_key)
         except (Failure, StoreUnavailable) as fault:
             failure = fault if isinstance(fault, Failure) else Unavailable()
-            return mcp_tools.result(refusal(request, failure, self.assistant.settings.language))
+            return tools.result(refusal(request, failure, self.assistant.settings.language))
         if tool is None:
             raise MCPError(types.INVALID_PARAMS, "Unknown tool", outcome.envelope())
-        return mcp_tools.result(outcome)
+        return tools.result(outcome)
 
     async def _ask(self, request: Request) -> types.InputRequiredResult | None:
         """The question carries the attempt's key, so the ledger makes its answer work once."""

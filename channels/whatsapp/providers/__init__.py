@@ -1,9 +1,11 @@
+"""Twilio and Meta, behind one interface."""
+
 from weakref import WeakKeyDictionary
 
-from channels.whatsapp.meta import Meta
-from channels.whatsapp.provider import Provider
+from channels.whatsapp.providers.interface import Provider
+from channels.whatsapp.providers.meta import Meta
+from channels.whatsapp.providers.twilio import Twilio
 from channels.whatsapp.settings import WHATSAPP, MetaSettings, TwilioSettings
-from channels.whatsapp.twilio import Twilio
 from gateway.assistant import Assistant
 from gateway.outbox import SendFailed
 

@@ -9,8 +9,8 @@ from typing import Any
 import orjson
 from yarl import URL
 
-from channels.whatsapp.downloads import MediaHosts, download
-from channels.whatsapp.provider import (
+from channels.whatsapp.providers.downloads import MediaHosts, download
+from channels.whatsapp.providers.interface import (
     Buttons,
     File,
     Part,
@@ -21,8 +21,8 @@ from channels.whatsapp.provider import (
     Webhook,
     call_api,
 )
+from channels.whatsapp.providers.twilio_webhook import read_form, verified_form
 from channels.whatsapp.settings import TwilioSettings
-from channels.whatsapp.twilio_webhook import read_form, verified_form
 from channels.whatsapp.updates import Media, Update
 from gateway.outbox import SendFailed, Trouble
 from gateway.outgoing import Outgoing

@@ -17,10 +17,10 @@ from gateway.errors import Unavailable
 from gateway.outgoing import NotSent, Outgoing, Response
 from gateway.settings import closest
 from tiergate.config import ConfigError
+from tiergate.testing.doubles.mailbox import Mailbox
+from tiergate.testing.doubles.meta import FakeMeta
+from tiergate.testing.doubles.twilio import FakeTwilio
 from tiergate.testing.limits import HIGH_RATES
-from tiergate.testing.mailbox import Mailbox
-from tiergate.testing.meta import FakeMeta
-from tiergate.testing.twilio import FakeTwilio
 
 OWNER_PHONE, OWNER_SITE_ID = "+13035550100", "rehearsal-owner"
 

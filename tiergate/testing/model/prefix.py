@@ -6,7 +6,7 @@ from collections import Counter
 
 import orjson
 
-from tiergate.testing.model_request import Json, Part, require
+from tiergate.testing.model.request import Json, Part, require
 
 LOOK_BACK = 20
 MEDIA_TOKENS = 1600

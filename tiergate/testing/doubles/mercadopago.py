@@ -12,8 +12,8 @@ from typing import Any
 from aiohttp import web
 
 from gateway.clock import now
-from tiergate.testing.loopback import Answer
-from tiergate.testing.paying import Asked, GivenBack, Paid, PaymentDouble, signature
+from tiergate.testing.doubles.loopback import Answer
+from tiergate.testing.doubles.payments import Asked, GivenBack, Paid, PaymentDouble, signature
 
 _SITES = {"ARS": "MLA", "BRL": "MLB", "CLP": "MLC", "COP": "MCO", "MXN": "MLM", "PEN": "MPE", "UYU": "MLU"}
 _PREFERENCE = {"items", "external_reference", "expires", "expiration_date_to", "back_urls", "auto_return"}

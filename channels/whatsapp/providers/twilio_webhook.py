@@ -12,7 +12,7 @@ from twilio.request_validator import (
     get_signature_algorithm,
 )
 
-from channels.whatsapp.provider import BadSignature, Webhook
+from channels.whatsapp.providers.interface import BadSignature, Webhook
 from channels.whatsapp.updates import Inbound, Kind, Media, Status, Update, describe_location, sender_of
 from gateway.phones import delivered_phone
 

@@ -1,4 +1,4 @@
-"""A scripted Messages API on loopback, which refuses what the real one refuses."""
+"""The scripted model's HTTP side: it checks a request, takes the next step, and sends that step's answer."""
 
 import asyncio
 import inspect
@@ -10,36 +10,10 @@ import orjson
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from tiergate.testing.model_prefix import PromptCache, sign_thinking
-from tiergate.testing.model_request import ApiError, Json, ModelRequest
-from tiergate.testing.model_rules import abilities_of, check_request
-from tiergate.testing.model_steps import (
-    Answer,
-    Failure,
-    cut,
-    events_of,
-    fail,
-    message_of,
-    new_id,
-    say,
-    stall,
-    stop,
-    use,
-    use_together,
-)
-
-__all__ = [
-    "ModelRequest",
-    "ScriptedModel",
-    "Step",
-    "cut",
-    "fail",
-    "say",
-    "stall",
-    "stop",
-    "use",
-    "use_together",
-]
+from tiergate.testing.model.prefix import PromptCache, sign_thinking
+from tiergate.testing.model.request import ApiError, Json, ModelRequest
+from tiergate.testing.model.rules import abilities_of, check_request
+from tiergate.testing.model.steps import Answer, Failure, events_of, fail, message_of, new_id, say
 
 Step = Answer | Failure | Callable[[ModelRequest], "Step | Awaitable[Step]"]
 

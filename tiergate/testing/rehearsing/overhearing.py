@@ -8,7 +8,7 @@ import orjson
 from assistants.model.answer import Answer, ModelFailed
 from assistants.model.client import ModelClients
 from gateway.settings import ModelSettings
-from tiergate.testing.model_request import parts_of
+from tiergate.testing.model.request import parts_of
 
 
 class Overheard(ModelClients):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import orjson
 
-from tiergate.testing.model_request import Json
+from tiergate.testing.model.request import Json
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Any
 
-from tiergate.testing.model_media import check_media
-from tiergate.testing.model_prefix import breakpoints, check_thinking, tokens_in
-from tiergate.testing.model_request import ApiError, Json, Part, parts_of, require
+from tiergate.testing.model.media import check_media
+from tiergate.testing.model.prefix import breakpoints, check_thinking, tokens_in
+from tiergate.testing.model.request import ApiError, Json, Part, parts_of, require
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import structlog
 
-from channels.whatsapp.provider import BadSignature, Webhook
+from channels.whatsapp.providers.interface import BadSignature, Webhook
 from channels.whatsapp.updates import (
     Echo,
     Inbound,

@@ -11,8 +11,8 @@ from typing import Any
 from aiohttp import web
 
 from gateway.web import Handler
-from tiergate.testing.loopback import Answer
-from tiergate.testing.paying import Asked, GivenBack, Paid, PaymentDouble, signature
+from tiergate.testing.doubles.loopback import Answer
+from tiergate.testing.doubles.payments import Asked, GivenBack, Paid, PaymentDouble, signature
 
 VERSION = "2026-12-16.endive"
 _PRICE = "line_items[0][price_data]"

@@ -4,7 +4,7 @@ import base64
 import re
 import struct
 
-from tiergate.testing.model_request import ApiError, Part, require
+from tiergate.testing.model.request import ApiError, Part, require
 
 MAX_ENCODED_IMAGE = 10 * 1024 * 1024
 MAX_IMAGES = 600

@@ -10,7 +10,7 @@ from typing import Any
 
 from aiohttp import web
 
-from tiergate.testing.loopback import Loopback
+from tiergate.testing.doubles.loopback import Loopback
 
 WINDOW_SECONDS = 24 * 3600
 VARIABLE = re.compile(r"\{\{(\d+)\}\}")

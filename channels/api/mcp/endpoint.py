@@ -24,7 +24,7 @@ ROUTES = web.RouteTableDef()
 @calling.signed_in("mcp")
 async def serve_mcp(request: web.Request, assistant: Assistant, speaker: Speaker) -> web.Response:
     # The SDK takes most of a second to import, so that waits for its first request and stays off the loop.
-    module = await asyncio.to_thread(import_module, "channels.api.mcp_server")
+    module = await asyncio.to_thread(import_module, "channels.api.mcp.server")
     return await _answer(module.Exchange(assistant, speaker), request)
 
 

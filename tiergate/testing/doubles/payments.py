@@ -13,7 +13,7 @@ from aiohttp import web
 
 from gateway.clock import now
 from gateway.web import Handler
-from tiergate.testing.loopback import Double
+from tiergate.testing.doubles.loopback import Double
 
 KEYS_LAST = timedelta(hours=24)
 

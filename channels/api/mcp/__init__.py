@@ -1,0 +1,1 @@
+"""The capabilities as MCP tools, over streamable HTTP."""
