@@ -2,7 +2,7 @@
 
 from assistants.connectors import registry
 from assistants.connectors.health import connections_list
-from assistants.connectors.serving import CHOICE
+from assistants.connectors.joining import CHOICE
 from gateway.language import Phrase
 from gateway.parts import Part
 

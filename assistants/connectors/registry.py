@@ -13,7 +13,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from assistants.connectors.connector import KEY, Connection, Connector, connections_of
-from assistants.connectors.serving import can_join, served_by
+from assistants.connectors.joining import can_join, served_by
 from gateway.assistant import Assistant
 from gateway.capability.contract import Capability
 from gateway.capability.decorators import NAME

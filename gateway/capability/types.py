@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, NewType, Self
 
-from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, StringConstraints
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
@@ -13,6 +13,9 @@ from gateway.policy import Tier
 
 FLOOR = "x-floor"
 TEXT = "x-text"
+
+# A parameter that names a record.
+Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64)]
 
 # Authors of stored text. Any other author is the contact or conversation whose own words it is.
 BY_STAFF = "staff"

@@ -75,9 +75,9 @@ async def test_a_long_day_is_cut_short_and_a_long_agenda_is_paged(salon):
     for number in range(41):
         await book(salon, TUESDAY, f"{number // 2}:{number % 2 * 30:02}")
     first, second = [await salon.data("appointments_list", date=MONDAY, days=2, page=page) for page in (1, 2)]
-    assert [(len(each["appointments"]), each["next_page"]) for each in (first, second)] == [
-        (40, 2),
-        (1, None),
+    assert [(len(each["appointments"]), each["has_more"]) for each in (first, second)] == [
+        (40, True),
+        (1, False),
     ]
 
 

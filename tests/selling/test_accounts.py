@@ -9,7 +9,7 @@ import time_machine
 
 from assistants.capabilities.accounts import books
 from assistants.capabilities.accounts.tables import allocations, charges, payments
-from assistants.capabilities.orders.personal import CONTACT_DATA
+from assistants.capabilities.orders.contact_data import CONTACT_DATA
 from assistants.capabilities.payments.settling import Receipt, settle
 from gateway.clock import now
 from tests.contacts.people import PHONE, add_carla, does, tables_holding, told

@@ -1,8 +1,8 @@
 """What each contact owes. Orders and bookings add charges here, and payments settle them."""
 
-from assistants.capabilities.accounts import books, personal, statements
+from assistants.capabilities.accounts import books, contact_data, statements
+from assistants.capabilities.accounts.how_to_pay import PAYMENTS
 from assistants.capabilities.accounts.importing import IMPORTER
-from assistants.capabilities.accounts.paying import PAYMENTS
 from assistants.capabilities.accounts.words import WORDS
 from gateway.parts import Part
 
@@ -19,7 +19,7 @@ PART = Part(
     ],
     importers=[IMPORTER],
     sections=[PAYMENTS],
-    contact_data=personal.CONTACT_DATA,
+    contact_data=contact_data.CONTACT_DATA,
     labels={"chg": statements.charge_label},
     words=WORDS,
 )

@@ -10,20 +10,19 @@ import sqlalchemy as sa
 from pydantic import StringConstraints
 
 from assistants.capabilities.accounts import books
-from assistants.capabilities.accounts.paying import PAYMENTS
+from assistants.capabilities.accounts.how_to_pay import PAYMENTS
 from assistants.capabilities.accounts.tables import ChargeKind, charges
 from gateway import money
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
 from gateway.capability.paging import PAGE_SIZE, PageNumber, page_of
-from gateway.capability.types import Floor, Name, Trusted
+from gateway.capability.types import Floor, Id, Name, Trusted
 from gateway.db import Db, Row
 from gateway.identity.contacts import Contact, contacts
 from gateway.language import Phrase, joined
 from gateway.money import PositiveAmount
 from gateway.parts import Personal
 
-Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64)]
 Remark = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
 KINDS = {

@@ -1,6 +1,6 @@
 """What people call the parts of an account."""
 
-from assistants.capabilities.accounts.paying import HOW_TO_PAY
+from assistants.capabilities.accounts.how_to_pay import HOW_TO_PAY
 from assistants.capabilities.accounts.statements import KINDS
 from gateway.language import Phrase
 

@@ -11,7 +11,7 @@ from pydantic import Field
 from assistants.capabilities.accounts import books
 from assistants.capabilities.appointments import bookings, catalog, changes, events, telling
 from assistants.capabilities.appointments.availability import NOT_FREE, Search
-from assistants.capabilities.appointments.bookings import BOOKINGS, PAGE_SIZE, Booking, Listed
+from assistants.capabilities.appointments.bookings import BOOKINGS, Booking, Listed
 from assistants.capabilities.appointments.for_customers import new_start
 from assistants.capabilities.appointments.periods import DAY, Period, whole_days
 from assistants.capabilities.appointments.rules import hold_calendar, rules_of
@@ -30,12 +30,14 @@ from assistants.capabilities.appointments.typed import (
 from gateway import money
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
-from gateway.capability.types import IfMatch, Trusted, Written
+from gateway.capability.paging import PageNumber, page_of
+from gateway.capability.types import Id, IfMatch, Trusted, Written
 from gateway.db import Db, Row
 from gateway.errors import Refused
 from gateway.language import Phrase
 
 READ, WRITE = ["appointments:read"], ["appointments:write"]
+AGENDA_PAGE = 40
 MOST_IN_CALENDAR = 3000
 
 NO_PRICE = Phrase(
@@ -64,7 +66,7 @@ class Entry(Listed):
 @dataclass
 class Agenda:
     appointments: list[Entry]
-    next_page: int | None
+    has_more: bool
 
 
 @dataclass
@@ -116,9 +118,9 @@ def appointments_list(
     date: Day | None = None,
     days: Annotated[int | None, Field(ge=1, le=366)] = None,
     resource: Short | None = None,
-    contact_id: Short | None = None,
+    contact_id: Id | None = None,
     status: Status | None = None,
-    page: Annotated[int, Field(ge=1, le=10_000)] = 1,
+    page: PageNumber = 1,
 ) -> Agenda:
     """The bookings of a day (today unless given), or of several. For a contact: all from that day on. Cancelled ones only by status."""  # noqa: E501
     first = typed_day(db.assistant, date) if date else today(db.assistant)
@@ -133,8 +135,8 @@ def appointments_list(
         wanted.append(
             appointments.c.resource_id == named(catalog.all_resources(db), resource, catalog.RESOURCE).id
         )
-    rows = db.all(BOOKINGS.where(*wanted).offset((page - 1) * PAGE_SIZE).limit(PAGE_SIZE + 1))
-    return Agenda([entry(db, row) for row in rows[:PAGE_SIZE]], page + 1 if rows[PAGE_SIZE:] else None)
+    rows, has_more = page_of(db, BOOKINGS.where(*wanted), page, AGENDA_PAGE)
+    return Agenda([entry(db, row) for row in rows], has_more)
 
 
 @query(scopes=READ, tool=False, title=Phrase("See the calendar", "Ver el calendario", "Ver o calendário"))
@@ -174,7 +176,7 @@ def appointments_calendar(
 
 
 @query(scopes=READ, title=Phrase("See a booking", "Ver una reserva", "Ver um agendamento"))
-def appointments_get(db: Db, id: Short) -> Detail:
+def appointments_get(db: Db, id: Id) -> Detail:
     """One booking with its notes. Use it only when the notes or the customer's link are wanted."""
     row = bookings.get(db, id)
     return Detail(
@@ -192,7 +194,7 @@ def appointments_get(db: Db, id: Short) -> Detail:
 def appointments_move(
     db: Db,
     if_match: IfMatch,
-    id: Short,
+    id: Id,
     date: Day | None = None,
     time: Time | None = None,
     resource: Short | None = None,
@@ -216,7 +218,7 @@ def appointments_move(
     emits=[events.CANCELLED.name],
     title=Phrase("Cancel a booking", "Cancelar una reserva", "Cancelar um agendamento"),
 )
-def appointments_cancel(db: Db, if_match: IfMatch, id: Short, tell_customer: bool = True) -> Changed:
+def appointments_cancel(db: Db, if_match: IfMatch, id: Id, tell_customer: bool = True) -> Changed:
     """Cancel a booking and its charge. Anything paid becomes the customer's credit."""
     row = changes.cancel(db, _held(db, id, if_match), by_staff=True)
     was_told = tell_customer and telling.tell_customer(db, telling.WE_CANCELLED, row)
@@ -232,7 +234,7 @@ def appointments_update(
     call: Call,
     db: Db,
     if_match: IfMatch,
-    id: Short,
+    id: Id,
     status: Literal["booked", "completed", "no_show"] | None = None,
     staff_note: Note | None = None,
     for_name: Annotated[Note, Field(max_length=100)] | None = None,
@@ -261,7 +263,7 @@ def appointments_update(
     scopes=[*WRITE, "payments:create"],
     title=Phrase("Charge for a booking", "Cobrar una reserva", "Cobrar um agendamento"),
 )
-def appointments_charge(db: Db, id: Short, amount: money.PositiveAmount | None = None) -> Charged:
+def appointments_charge(db: Db, id: Id, amount: money.PositiveAmount | None = None) -> Charged:
     """Add a booking's price, or another amount, to what its customer owes."""
     hold_calendar(db)
     books.lock(db)  # Or a merge could take its contact away before the charge is made.

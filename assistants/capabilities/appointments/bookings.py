@@ -20,7 +20,6 @@ from gateway.language import Phrase, joined
 from gateway.parts import Personal
 
 LINK = "booking"
-PAGE_SIZE = 40
 
 BOOKINGS = (
     sa.select(

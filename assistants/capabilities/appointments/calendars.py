@@ -18,7 +18,7 @@ from assistants.capabilities.appointments.typed import Short
 from gateway import jobs
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
-from gateway.capability.types import Secret, Trusted
+from gateway.capability.types import Id, Secret, Trusted
 from gateway.db import Db, Row
 from gateway.errors import Refused
 from gateway.identity import team
@@ -111,7 +111,7 @@ def appointments_refresh_calendars(db: Db) -> Connected:
     tool=False,
     title=Phrase("Remove a calendar", "Quitar un calendario", "Remover um calendário"),
 )
-def appointments_remove_calendar(db: Db, id: Short) -> Removed:
+def appointments_remove_calendar(db: Db, id: Id) -> Removed:
     """Stop reading a calendar, and forget its busy times."""
     if db.get(calendars, id).config_key:
         raise Refused(NAMED_IN_CONFIG)
@@ -147,7 +147,7 @@ def appointments_add_feed(call: Call, db: Db, resource: Short | None = None) -> 
     tool=False,
     title=Phrase("Revoke a feed", "Revocar un enlace", "Revogar um link"),
 )
-def appointments_remove_feed(db: Db, id: Short) -> Removed:
+def appointments_remove_feed(db: Db, id: Id) -> Removed:
     """Make a feed's address stop working."""
     db.delete(feeds, feeds.c.id == db.get(feeds, id).id)
     return Removed(id)

@@ -13,7 +13,7 @@ from assistants.capabilities.appointments import bookings, catalog, changes, eve
 from assistants.capabilities.appointments.availability import Search
 from assistants.capabilities.appointments.bookings import BOOKINGS, Booking
 from assistants.capabilities.appointments.hours import WEEKDAYS, Weekday
-from assistants.capabilities.appointments.opening import opening
+from assistants.capabilities.appointments.open_now import opening
 from assistants.capabilities.appointments.rules import hold_calendar, rules_of
 from assistants.capabilities.appointments.tables import appointments
 from assistants.capabilities.appointments.typed import (
@@ -28,7 +28,7 @@ from assistants.capabilities.appointments.typed import (
 )
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
-from gateway.capability.types import Floor, IfMatch, Trusted
+from gateway.capability.types import Floor, Id, IfMatch, Trusted
 from gateway.clock import now
 from gateway.db import Db, Row
 from gateway.errors import InvalidArguments
@@ -99,7 +99,7 @@ def appointments_availability(
     from_time: Time | None = None,
     resource: Short | None = None,
     days: Annotated[int, Field(ge=1, le=14)] = 3,
-    moving: Annotated[Short | None, Floor("contact")] = None,
+    moving: Annotated[Id | None, Floor("contact")] = None,
 ) -> Overview | FreeTimes:
     """With no arguments: the services, their prices and the opening hours. With a service's name, or the id of a booking you are `moving`: the next days with free times, from `date`. A resource is a person or room."""  # noqa: E501
     by_staff = call.tier >= Tier.STAFF
@@ -137,7 +137,7 @@ def appointments_create(
     resource: Short | None = None,
     for_name: Short | None = None,
     note: Note | None = None,
-    contact_id: Annotated[Short | None, Floor("staff")] = None,
+    contact_id: Annotated[Id | None, Floor("staff")] = None,
     any_time: Annotated[bool, Floor("staff"), Field(description="Even when closed, or in the past")] = False,
 ) -> Booking:
     """Book a free time. A new customer gives a name, and a phone or email. `for_name` is someone else who attends, such as a child. Pass on the link: it lets the customer move or cancel."""  # noqa: E501
@@ -195,7 +195,7 @@ def my_appointments_change(
     db: Db,
     contact: Contact,
     if_match: IfMatch,
-    id: Short,
+    id: Id,
     cancel: bool = False,
     date: Day | None = None,
     time: Time | None = None,

@@ -40,7 +40,6 @@ WORDS = {
     "is_open_now": Phrase("Open now", "Abierto ahora", "Aberto agora"),
     "is_yearly": Phrase("Every year", "Todos los años", "Todo ano"),
     "new_name": Phrase("New name", "Nuevo nombre", "Novo nome"),
-    "next_page": Phrase("Next page", "Página siguiente", "Próxima página"),
     "hours": Phrase("Hours", "Horario", "Horário"),
     "timezone": Phrase("Time zone", "Zona horaria", "Fuso horário"),
     "reset": Phrase("Start over", "Empezar de cero", "Recomeçar"),

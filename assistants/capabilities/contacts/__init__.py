@@ -1,7 +1,7 @@
 """Leads and contacts: finding, editing, accepting, merging, exporting and erasing them."""
 
-from assistants.capabilities.contacts import accepting, changes, editing, finding, merging, messaging, privacy
-from assistants.capabilities.contacts.opening import claim_label, contact_label
+from assistants.capabilities.contacts import accepting, editing, events, finding, merging, messaging, privacy
+from assistants.capabilities.contacts.labels import claim_label, contact_label
 from gateway.language import Phrase
 from gateway.parts import Part
 
@@ -26,7 +26,7 @@ PART = Part(
         privacy.contacts_export,
         privacy.contacts_erase,
     ],
-    events=[changes.CONTACT_UPDATED, changes.CONTACT_MERGED, changes.CONTACT_ERASED],
+    events=[events.CONTACT_UPDATED, events.CONTACT_MERGED, events.CONTACT_ERASED],
     labels={"ct": contact_label, "clm": claim_label},
     words={
         "my": Phrase("My account", "Mi cuenta", "Minha conta"),

@@ -1,10 +1,11 @@
 """Staff accept a lead, and each of its claims separately."""
 
-from assistants.capabilities.contacts.changes import CONTACT_UPDATED, announce, origins
-from assistants.capabilities.contacts.fields import Id
+from assistants.capabilities.contacts.events import CONTACT_UPDATED, announce
 from assistants.capabilities.contacts.showing import Detail, detail
+from assistants.capabilities.contacts.tables import origins
 from gateway.capability.call import Call
 from gateway.capability.decorators import command
+from gateway.capability.types import Id
 from gateway.conversations import claimed
 from gateway.db import Db
 from gateway.errors import Refused

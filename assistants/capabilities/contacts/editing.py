@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 import sqlalchemy as sa
 
 from assistants.capabilities.contacts.accepting import HELD_BY_ANOTHER, accept_lead
-from assistants.capabilities.contacts.changes import CONTACT_UPDATED, announce
-from assistants.capabilities.contacts.fields import MOST_TAGS, Id, NoteText, PersonName, Tags, TypedPhone
+from assistants.capabilities.contacts.events import CONTACT_UPDATED, announce
+from assistants.capabilities.contacts.fields import MOST_TAGS, NoteText, PersonName, Tags, TypedPhone
 from assistants.capabilities.contacts.showing import Detail, detail
 from gateway.capability.call import Call
 from gateway.capability.decorators import command
-from gateway.capability.types import BY_STAFF, Floor, IfMatch, Trusted
+from gateway.capability.types import BY_STAFF, Floor, Id, IfMatch, Trusted
 from gateway.db import Db
 from gateway.errors import Refused
 from gateway.identity import contacts, leads

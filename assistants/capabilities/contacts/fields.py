@@ -12,7 +12,6 @@ MOST_TAGS = 30
 _ON_ONE_LINE = AfterValidator(lambda text: " ".join(text.split()))
 _VISIBLE = must(lambda text: one_line(text).strip(), "it is empty")
 
-Id = Annotated[str, Field(max_length=64)]
 PersonName = Annotated[str, Field(max_length=100), _ON_ONE_LINE, _VISIBLE]
 TypedPhone = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40)]
 NoteText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]

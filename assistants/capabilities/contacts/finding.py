@@ -8,13 +8,13 @@ from typing import Annotated
 import sqlalchemy as sa
 from pydantic import Field
 
-from assistants.capabilities.contacts.fields import Id, Tag
+from assistants.capabilities.contacts.fields import Tag
 from assistants.capabilities.contacts.showing import Detail, Listed, detail, listed
 from gateway import search
 from gateway.capability.call import Call
 from gateway.capability.decorators import query
 from gateway.capability.paging import PAGE_SIZE, PageNumber, page_of
-from gateway.capability.types import Name, Trusted, Written
+from gateway.capability.types import Id, Name, Trusted, Written
 from gateway.days import Day, within
 from gateway.db import Db, ours
 from gateway.identity import contacts

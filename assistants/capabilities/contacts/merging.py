@@ -8,13 +8,14 @@ from functools import cache
 import sqlalchemy as sa
 
 from assistants.capabilities.contacts.accepting import accept_lead
-from assistants.capabilities.contacts.changes import CONTACT_MERGED, origins
-from assistants.capabilities.contacts.fields import Id
+from assistants.capabilities.contacts.events import CONTACT_MERGED
 from assistants.capabilities.contacts.showing import Detail, Listed, detail, listed
+from assistants.capabilities.contacts.tables import origins
 from gateway import search
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
 from gateway.capability.paging import PageNumber
+from gateway.capability.types import Id
 from gateway.conversations.claimed import questions
 from gateway.conversations.records import conversations
 from gateway.db import Db, ours

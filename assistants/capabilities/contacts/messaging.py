@@ -5,11 +5,10 @@ from typing import Annotated
 
 from pydantic import StringConstraints
 
-from assistants.capabilities.contacts.fields import Id
 from gateway import reaching
 from gateway.capability.call import Call
 from gateway.capability.decorators import command
-from gateway.capability.types import BY_STAFF
+from gateway.capability.types import BY_STAFF, Id
 from gateway.db import Db
 from gateway.errors import Refused
 from gateway.identity import contacts

@@ -9,13 +9,12 @@ import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
 from assistants.capabilities.contacts import forgetting
-from assistants.capabilities.contacts.changes import CONTACT_ERASED
-from assistants.capabilities.contacts.fields import Id
+from assistants.capabilities.contacts.events import CONTACT_ERASED
 from assistants.capabilities.contacts.traces import traces_of
 from gateway import search
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
-from gateway.capability.types import Trusted
+from gateway.capability.types import Id, Trusted
 from gateway.conversations.attachments import attachments
 from gateway.conversations.records import messages
 from gateway.db import Db, Row

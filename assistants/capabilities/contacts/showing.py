@@ -7,12 +7,13 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from assistants.capabilities.contacts.opening import opened_by
+from assistants.capabilities.contacts.labels import opened_by
 from gateway.capability.call import Call
 from gateway.capability.types import BY_STAFF, Etag, Name, Trusted, etag_of
 from gateway.db import Db, Row
 from gateway.identity import contacts
 from gateway.identity.contacts import ClaimKind, IdentityKind
+from gateway.store.bulk import among
 
 
 @dataclass
@@ -58,9 +59,9 @@ class Detail:
 
 
 def listed(db: Db, ids: Sequence[str]) -> list[Listed]:
-    rows = {row.id: row for row in db.all(_among(contacts.contacts, "id", ids))}
+    rows = db.find_all(contacts.contacts, ids)
     held, claimed = (_by_contact(db, table, ids) for table in (contacts.identities, contacts.claims))
-    return [_listed(rows[id], held[id], claimed[id]) for id in ids if id in rows and _is_ours(db, rows[id])]
+    return [_listed(rows[id], held[id], claimed[id]) for id in ids if id in rows]
 
 
 def detail(db: Db, call: Call, id: str) -> Detail:
@@ -85,18 +86,10 @@ def detail(db: Db, call: Call, id: str) -> Detail:
     )
 
 
-def _among(table: sa.Table, column: str, ids: Sequence[str]) -> sa.Executable:
-    return sa.select(table).where(table.c[column].in_(ids))
-
-
-def _is_ours(db: Db, row: Row) -> bool:
-    """Checked here and not in SQL, where SQLite would read the assistant's whole index instead of the ids'."""
-    return bool(row.assistant == db.assistant.id)
-
-
 def _by_contact(db: Db, table: sa.Table, ids: Sequence[str]) -> dict[str, list[Row]]:
     found = defaultdict(list)
-    for row in sorted(db.all(_among(table, "contact_id", ids)), key=lambda row: row.created_at):
+    theirs = db.select(table, among(table.c.contact_id, "ids"))
+    for row in sorted(db.all(theirs, ids=ids), key=lambda row: row.created_at):
         found[row.contact_id].append(row)
     return found
 

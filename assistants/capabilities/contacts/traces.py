@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from assistants.capabilities.contacts.changes import origins
+from assistants.capabilities.contacts.tables import origins
 from gateway.conversations.records import conversations
 from gateway.db import Condition, Db, Row
 from gateway.identity import contacts, handsets

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from assistants.capabilities.appointments.opening import opening
+from assistants.capabilities.appointments.open_now import opening
 from gateway.capability.call import Call
 from gateway.capability.decorators import command
 from gateway.capability.types import ConversationId, Trusted

@@ -1,3 +1,5 @@
+"""The catalog: products, their variants, prices and stock."""
+
 from assistants.capabilities.inventory import browsing, catalog, editing, stock
 from assistants.capabilities.inventory.importing import IMPORTER
 from gateway.language import Phrase

@@ -1,4 +1,6 @@
-from assistants.capabilities.knowledge import asking, managing, meaning, review
+"""The business's documents, each with a floor, and search in them."""
+
+from assistants.capabilities.knowledge import asking, embeddings, managing, unanswered
 from gateway.language import Phrase
 from gateway.parts import Part
 
@@ -6,8 +8,8 @@ PART = Part(
     "knowledge",
     capabilities=[
         asking.knowledge_search,
-        asking.knowledge_questions,
-        asking.knowledge_dismiss_question,
+        unanswered.knowledge_questions,
+        unanswered.knowledge_dismiss_question,
         managing.knowledge_list,
         managing.knowledge_get,
         managing.knowledge_add,
@@ -15,9 +17,9 @@ PART = Part(
         managing.knowledge_update,
         managing.knowledge_remove,
     ],
-    sections=[meaning.SECTION],
-    check=meaning.check,
-    jobs=[meaning.EMBED, review.REVIEW],
+    sections=[embeddings.SECTION],
+    check=embeddings.check,
+    jobs=[embeddings.EMBED, unanswered.REVIEW],
     uploads={"knowledge": managing.stage},
     labels={"doc": managing.label, "upl": managing.upload_label},
     words={

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import sqlalchemy as sa
 import structlog
 
-from assistants.capabilities.knowledge import meaning
+from assistants.capabilities.knowledge import embeddings
 from assistants.capabilities.knowledge.tables import KIND, documents, passages
 from gateway import search
 from gateway.capability.call import Call
@@ -54,7 +54,7 @@ def best_passages(db: Db, subject: str, tier: Tier, cosines: Mapping[str, float]
 
 
 async def _cosines(call: Call, question: str) -> Mapping[str, float]:
-    if not meaning.is_on(call.assistant):
+    if not embeddings.is_on(call.assistant):
         return {}
     from assistants.capabilities.knowledge.vectors import similarities
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from assistants.capabilities.files import read_file
-from assistants.capabilities.knowledge import library, meaning
+from assistants.capabilities.knowledge import embeddings, library
 from assistants.capabilities.knowledge.formats import SUFFIXES
 from assistants.capabilities.knowledge.library import Draft, Plan
 from gateway.assistant import Assistant
@@ -43,7 +43,7 @@ async def load(
     for done, draft in enumerate(drafts.values(), 1):
         await assistant.write(library.store, draft, floor, Tier.OWNER)
         progress("loading", done, len(drafts))
-    await meaning.embed(assistant, lambda done, total: progress("embedding", done, total))
+    await embeddings.embed(assistant, lambda done, total: progress("embedding", done, total))
     return report
 
 

@@ -4,15 +4,13 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field
-
-from assistants.capabilities.knowledge import meaning
+from assistants.capabilities.knowledge import embeddings
 from assistants.capabilities.knowledge.formats import blocks_of
 from assistants.capabilities.knowledge.passages import Passage, passages_of
-from assistants.capabilities.knowledge.review import review_later
 from assistants.capabilities.knowledge.tables import KIND, documents, passages
+from assistants.capabilities.knowledge.unanswered import review_later
 from gateway import search
 from gateway.clock import now
 from gateway.db import Db, Row, lookup
@@ -22,7 +20,6 @@ from gateway.policy import Tier
 
 DEFAULT_FLOOR = Tier.STAFF
 
-Id = Annotated[str, Field(max_length=40)]
 Outcome = Literal["new", "updated", "unchanged"]
 
 _PASSAGES = lookup(passages, "document_id").order_by(passages.c.position)
@@ -90,7 +87,7 @@ def store(db: Db, draft: Draft, floor: Tier | None, tier: Tier) -> Row:
             for at, each in enumerate(draft.passages)
         ],
     )
-    meaning.embed_later(db)
+    embeddings.embed_later(db)
     return _index(db, id)
 
 

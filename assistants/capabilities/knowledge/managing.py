@@ -9,14 +9,14 @@ from typing import Annotated, Any, Literal
 from pydantic import StringConstraints
 
 from assistants.capabilities.knowledge import library
-from assistants.capabilities.knowledge.library import Draft, Id
+from assistants.capabilities.knowledge.library import Draft
 from assistants.capabilities.knowledge.passages import Passage
 from assistants.capabilities.knowledge.tables import documents, passages, uploads
 from gateway.assistant import Assistant
 from gateway.capability.call import Call
 from gateway.capability.decorators import LONGEST_TEXT, command, query
 from gateway.capability.paging import PageNumber, page_of
-from gateway.capability.types import BY_STAFF, Etag, IfMatch, Trusted, etag_of
+from gateway.capability.types import BY_STAFF, Etag, Id, IfMatch, Trusted, etag_of
 from gateway.clock import now
 from gateway.db import Db, Row
 from gateway.errors import Refused

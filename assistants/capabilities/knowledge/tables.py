@@ -1,3 +1,5 @@
+"""Documents, their passages, uploads that wait for a yes, and unanswered questions."""
+
 import sqlalchemy as sa
 
 from gateway.conversations.records import conversations

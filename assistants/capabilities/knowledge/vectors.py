@@ -11,8 +11,8 @@ import numpy as np
 import sqlalchemy as sa
 from cachetools import cached
 
+from assistants.capabilities.knowledge.embeddings import SECTION
 from assistants.capabilities.knowledge.encoder import Encoder, Floats
-from assistants.capabilities.knowledge.meaning import SECTION
 from assistants.capabilities.knowledge.passages import sentences_of
 from assistants.capabilities.knowledge.tables import documents, passages
 from gateway.assistant import Assistant

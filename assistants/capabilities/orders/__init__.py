@@ -1,4 +1,6 @@
-from assistants.capabilities.orders import checkout, lifecycle, managing, personal, results, storefront
+"""Quotes and orders, made by staff or placed by customers on a checkout page."""
+
+from assistants.capabilities.orders import checkout, contact_data, lifecycle, managing, results, storefront
 from assistants.capabilities.orders.settings import ORDERS
 from assistants.capabilities.orders.words import WORDS
 from gateway.parts import Part
@@ -21,7 +23,7 @@ PART = Part(
     routes=checkout.ROUTES,
     jobs=[lifecycle.EXPIRE],
     events=lifecycle.EVENTS,
-    contact_data=personal.CONTACT_DATA,
+    contact_data=contact_data.CONTACT_DATA,
     labels={"ord": results.order_label},
     words=WORDS,
 )

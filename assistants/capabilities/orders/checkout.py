@@ -7,7 +7,7 @@ from aiohttp import web
 
 from assistants.capabilities import accounts
 from assistants.capabilities.accounts import books
-from assistants.capabilities.accounts.paying import how_to_pay
+from assistants.capabilities.accounts.how_to_pay import how_to_pay
 from assistants.capabilities.accounts.statements import KINDS
 from assistants.capabilities.accounts.words import WORDS as ACCOUNT_WORDS
 from assistants.capabilities.inventory import stock

@@ -9,7 +9,6 @@ import sqlalchemy as sa
 from pydantic import Field, StringConstraints
 
 from assistants.capabilities.accounts import books
-from assistants.capabilities.accounts.statements import Id
 from assistants.capabilities.accounts.tables import IS_LIVE, charges
 from assistants.capabilities.inventory import stock
 from assistants.capabilities.orders import lifecycle, pricing, results
@@ -21,7 +20,7 @@ from gateway import money
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
 from gateway.capability.paging import PageNumber, page_of
-from gateway.capability.types import IfMatch, Written
+from gateway.capability.types import Id, IfMatch, Written
 from gateway.clock import now
 from gateway.days import Day, within
 from gateway.db import Db, Row, ours

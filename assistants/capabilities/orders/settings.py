@@ -1,3 +1,5 @@
+"""Limits on the orders that customers place themselves."""
+
 from pydantic import Field
 
 from gateway.settings import Section, Settings

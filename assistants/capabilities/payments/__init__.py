@@ -1,3 +1,5 @@
+"""Payments, refunds and payment links."""
+
 from assistants.capabilities.payments import links, recording, settling
 from gateway.language import Phrase
 from gateway.parts import Part

@@ -12,8 +12,8 @@ from pydantic import Field
 
 from assistants.capabilities import accounts
 from assistants.capabilities.accounts import books
-from assistants.capabilities.accounts.paying import PAYMENTS, how_to_pay
-from assistants.capabilities.accounts.statements import Id, what_for
+from assistants.capabilities.accounts.how_to_pay import PAYMENTS, how_to_pay
+from assistants.capabilities.accounts.statements import what_for
 from assistants.capabilities.accounts.tables import payments
 from assistants.capabilities.accounts.words import WORDS
 from assistants.capabilities.payments.recording import NOTHING_DUE
@@ -21,7 +21,7 @@ from gateway import money
 from gateway.assistant import Assistant
 from gateway.capability.call import Call
 from gateway.capability.decorators import command
-from gateway.capability.types import Trusted
+from gateway.capability.types import Id, Trusted
 from gateway.clock import now
 from gateway.db import Db, Row, ours
 from gateway.errors import NotFound, Refused

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from assistants.capabilities.accounts import books
-from assistants.capabilities.accounts.statements import Id, Remark, label_of, names_of
+from assistants.capabilities.accounts.statements import Remark, label_of, names_of
 from assistants.capabilities.accounts.tables import (
     OWN_METHODS,
     Method,
@@ -26,7 +26,7 @@ from gateway import money
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
 from gateway.capability.paging import PageNumber, page_of
-from gateway.capability.types import Name, Trusted, Written
+from gateway.capability.types import Id, Name, Trusted, Written
 from gateway.days import Day, within
 from gateway.db import Db, Row, ours
 from gateway.errors import InvalidArguments, NotFound, Refused

@@ -1,6 +1,7 @@
 """The team's tasks, and customers' requests."""
 
 from assistants.capabilities.tasks import records
+from assistants.capabilities.tasks.contact_data import CONTACT_DATA
 from assistants.capabilities.tasks.managing import (
     tasks_assignees,
     tasks_create,
@@ -25,7 +26,7 @@ PART = Part(
     ],
     jobs=[records.DUE],
     events=[records.TASK_CREATED, records.TASK_UPDATED, records.TASK_CLOSED],
-    contact_data=records.CONTACT_DATA,
+    contact_data=CONTACT_DATA,
     labels={"tsk": records.label},
     words={
         "assignee_id": Phrase("Assigned to", "Asignada a", "Atribuída a"),

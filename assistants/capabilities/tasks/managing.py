@@ -7,12 +7,13 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from assistants.capabilities.tasks import records
-from assistants.capabilities.tasks.records import READ, Prose, Status, Subject, tasks
+from assistants.capabilities.tasks.records import READ, Prose, Status, Subject
+from assistants.capabilities.tasks.tables import tasks
 from gateway import notices, reaching
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
 from gateway.capability.paging import PageNumber, page_of
-from gateway.capability.types import BY_STAFF, Etag, IfMatch, Name, Trusted, Written, etag_of
+from gateway.capability.types import BY_STAFF, Etag, Id, IfMatch, Name, Trusted, Written, etag_of
 from gateway.db import Db, Row
 from gateway.errors import Refused
 from gateway.identity import team
@@ -21,7 +22,6 @@ from gateway.language import Phrase, joined
 from gateway.search.words import words_of
 from gateway.settings import must
 
-Id = Annotated[str, Field(max_length=64)]
 Assignee = Annotated[str, Field(max_length=100, description='A member\'s name, or "me".')]
 Due = Annotated[datetime, must(lambda moment: 2000 <= moment.year < 2200, "use a year from 2000 to 2199")]
 

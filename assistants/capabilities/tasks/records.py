@@ -1,46 +1,25 @@
-"""A task is something for the team to do. A request is a task that a customer left, and can follow."""
+"""What tasks and requests share: their fields, events and reminders."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
-import sqlalchemy as sa
 from pydantic import StringConstraints
 
+from assistants.capabilities.tasks.tables import tasks
 from gateway import jobs, notices
+from gateway.assistant import Assistant
 from gateway.db import Db, Row
 from gateway.events import EventKind
 from gateway.executor.wording import one_line
 from gateway.identity import team
 from gateway.language import Phrase, joined
 from gateway.notices import Notice
-from gateway.parts import ContactData, Personal
-from gateway.store.schema import Instant, index, optional, required, table
-
-if TYPE_CHECKING:
-    from gateway.assistant import Assistant
+from gateway.parts import Personal
 
 READ = "tasks:read"
 
 Status = Literal["open", "done", "cancelled"]
 Subject = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
 Prose = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
-
-tasks = table(
-    "tasks",
-    "tsk",
-    required("subject", sa.Text),
-    required("subject_author", sa.Text),
-    optional("details", sa.Text),
-    optional("details_author", sa.Text),
-    optional("reply", sa.Text),
-    optional("reply_author", sa.Text),
-    required("status", sa.Text),
-    required("is_request", sa.Boolean),
-    optional("contact_id", sa.Text),
-    optional("assignee_id", sa.Text),
-    optional("due_at", Instant),
-    index("assistant", "status", "created_at"),
-    index("contact_id", where="contact_id IS NOT NULL"),
-)
 
 _FIELDS = ("task_id", "subject", "status", "is_request", "contact_id", "assignee_id", "due_at")
 TASK_CREATED = EventKind("task.created", "Staff added a task, or a customer left a request.", _FIELDS, READ)
@@ -73,7 +52,7 @@ def watch_due(db: Db, task: Row) -> None:
         jobs.enqueue(db, DUE, key=task.id, at=task.due_at)
 
 
-async def _remind(assistant: "Assistant", job: jobs.Job) -> None:
+async def _remind(assistant: Assistant, job: jobs.Job) -> None:
     def remind(db: Db) -> None:
         jobs.finish(db, job)
         if task := db.find(tasks, job.key):
@@ -83,20 +62,3 @@ async def _remind(assistant: "Assistant", job: jobs.Job) -> None:
 
 
 DUE = jobs.JobKind("task.due", _remind)
-
-
-def _merge(db: Db, id: str, into_id: str) -> None:
-    db.update_where(tasks, tasks.c.contact_id == id, contact_id=into_id)
-
-
-def _export(db: Db, id: str) -> dict[str, Any]:
-    shown = ("id", "created_at", "subject", "details", "reply", "status", "is_request", "due_at")
-    rows = db.all(db.select(tasks, tasks.c.contact_id == id).order_by(tasks.c.created_at))
-    return {"tasks": [{name: getattr(row, name) for name in shown} for row in rows]}
-
-
-def _erase(db: Db, id: str) -> None:
-    db.delete(tasks, tasks.c.contact_id == id)
-
-
-CONTACT_DATA = ContactData(_merge, _export, _erase)

@@ -12,9 +12,9 @@ from assistants.capabilities.tasks.records import (
     Status,
     Subject,
     announce,
-    tasks,
     tell_team,
 )
+from assistants.capabilities.tasks.tables import tasks
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
 from gateway.capability.paging import PageNumber, page_of

@@ -1,6 +1,7 @@
 """Events, sent to the business's own systems in the Standard Webhooks format."""
 
 from assistants.capabilities.webhooks import delivery
+from assistants.capabilities.webhooks.contact_data import CONTACT_DATA
 from assistants.capabilities.webhooks.log import webhooks_deliveries, webhooks_redeliver
 from assistants.capabilities.webhooks.settings import WEBHOOKS, check
 from gateway.language import Phrase
@@ -13,7 +14,7 @@ PART = Part(
     check=check,
     jobs=[delivery.DELIVER, delivery.PRUNE],
     listeners=delivery.listeners,
-    contact_data=delivery.CONTACT_DATA,
+    contact_data=CONTACT_DATA,
     labels={"whd": delivery.label},
     words={
         "webhooks": Phrase("Webhooks", "Webhooks", "Webhooks"),

@@ -4,13 +4,13 @@ import random
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import aiohttp
 import orjson
-import sqlalchemy as sa
 
 from assistants.capabilities.webhooks.settings import WEBHOOKS, Endpoint
+from assistants.capabilities.webhooks.tables import deliveries, gone
 from gateway import jobs
 from gateway.assistant import Assistant
 from gateway.clock import after, now
@@ -19,35 +19,13 @@ from gateway.events import Event
 from gateway.language import Phrase
 from gateway.notices import Notice
 from gateway.outgoing import NotSent
-from gateway.parts import ContactData, Listener, Personal
+from gateway.parts import Listener, Personal
 from gateway.policy import Tier
-from gateway.store.schema import Instant, index, optional, required, table
 
 HOUR = 3600
 RETRY_SECONDS = (5, 300, 1800, 2 * HOUR, 5 * HOUR, 10 * HOUR, 14 * HOUR, 20 * HOUR, 24 * HOUR)
 TIMEOUT_SECONDS = 15
 LOG_KEPT = timedelta(days=30)
-
-deliveries = table(
-    "webhook_deliveries",
-    "whd",
-    required("endpoint", sa.Text),
-    required("event_id", sa.Text),
-    required("event", sa.Text),
-    required("body", sa.Text),
-    optional("contact_id", sa.Text),
-    required("state", sa.Text),  # pending, delivered or failed
-    required("tries", sa.Integer),
-    optional("last_answer", sa.Text),
-    optional("next_try_at", Instant),
-    index("assistant", "created_at"),
-    index("contact_id", where="contact_id IS NOT NULL"),
-)
-
-# An address that answered 410 gets nothing more, until a redelivery or another address in the config.
-gone = table(
-    "webhook_addresses_gone", "whg", required("url", sa.Text), index("assistant", "url", unique=True)
-)
 
 _GONE = lookup(gone, "url")
 
@@ -181,23 +159,5 @@ async def _prune(assistant: Assistant, job: jobs.Job) -> None:
     await assistant.write(lambda db: db.delete(deliveries, *old))
 
 
-def _merge(db: Db, source: str, target: str) -> None:
-    db.update_where(deliveries, deliveries.c.contact_id == source, contact_id=target)
-
-
-def _export(db: Db, contact_id: str) -> dict[str, Any]:
-    rows = db.all(
-        db.select(deliveries, deliveries.c.contact_id == contact_id).order_by(deliveries.c.created_at)
-    )
-    return {
-        "webhook_deliveries": [{"endpoint": row.endpoint, "event": orjson.loads(row.body)} for row in rows]
-    }
-
-
-def _erase(db: Db, contact_id: str) -> None:
-    db.delete(deliveries, deliveries.c.contact_id == contact_id)
-
-
 DELIVER = jobs.JobKind("webhook.deliver", _deliver, at_once=64)
 PRUNE = jobs.JobKind("webhook.prune", _prune, at_once=1, every=timedelta(days=1))
-CONTACT_DATA = ContactData(_merge, _export, _erase, event_copies=[deliveries.c.body])

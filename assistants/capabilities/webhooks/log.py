@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
-from assistants.capabilities.webhooks.delivery import deliveries, restart
+from assistants.capabilities.webhooks.delivery import restart
+from assistants.capabilities.webhooks.tables import State, deliveries
 from gateway.capability.decorators import command, query
-from gateway.capability.types import Trusted
+from gateway.capability.paging import PageNumber, page_of
+from gateway.capability.types import Id, Trusted
 from gateway.db import Db, Row
 from gateway.language import Phrase
-
-PAGE = 30
-
-State = Literal["pending", "delivered", "failed"]
-Short = Annotated[str, Field(max_length=64)]
 
 
 @dataclass
@@ -41,23 +38,23 @@ class Deliveries:
 )
 def webhooks_deliveries(
     db: Db,
-    endpoint: Short | None = None,
+    endpoint: Annotated[str, Field(max_length=64)] | None = None,
     status: State | None = None,
-    page: Annotated[int, Field(ge=1, le=10_000)] = 1,
+    page: PageNumber = 1,
 ) -> Deliveries:
     """Events sent to webhook endpoints in the last 30 days, newest first."""
     conditions = [
         deliveries.c[name] == value for name, value in (("endpoint", endpoint), ("state", status)) if value
     ]
     newest = db.select(deliveries, *conditions).order_by(deliveries.c.created_at.desc())
-    rows = db.all(newest.offset((page - 1) * PAGE).limit(PAGE + 1))
-    return Deliveries([_shown(row) for row in rows[:PAGE]], len(rows) > PAGE)
+    rows, has_more = page_of(db, newest, page)
+    return Deliveries([_shown(row) for row in rows], has_more)
 
 
 @command(
     scopes=["settings:write"], title=Phrase("Redeliver an event", "Reenviar un evento", "Reenviar um evento")
 )
-def webhooks_redeliver(db: Db, id: Short) -> Delivery:
+def webhooks_redeliver(db: Db, id: Id) -> Delivery:
     """Send a delivery again now, under the same webhook id."""
     restart(db, db.get(deliveries, id, lock=True))
     return _shown(db.get(deliveries, id))

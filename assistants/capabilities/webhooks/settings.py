@@ -1,3 +1,5 @@
+"""The endpoints that the config names."""
+
 import base64
 import binascii
 from collections.abc import Iterator

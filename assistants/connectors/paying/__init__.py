@@ -2,12 +2,12 @@
 
 from aiohttp import web
 
-from assistants.connectors.paying import opening, receiving, refunding, tables
+from assistants.connectors.paying import buttons, receiving, refunding, tables
 from gateway.parts import Part
 
 PART = Part(
     "online payments",
-    routes=[*opening.ROUTES, web.post("/connections/{assistant}/{connection}/webhook", receiving.webhook)],
+    routes=[*buttons.ROUTES, web.post("/connections/{assistant}/{connection}/webhook", receiving.webhook)],
     jobs=[receiving.LOOK, receiving.WATCH, refunding.LOOK_AGAIN],
     contact_data=tables.CONTACT_DATA,
 )

@@ -11,7 +11,7 @@ from typing import Literal, Protocol
 from aiohttp import web
 from pydantic import SecretStr
 
-from assistants.capabilities.accounts.paying import TakesPayments
+from assistants.capabilities.accounts.how_to_pay import TakesPayments
 from assistants.capabilities.accounts.tables import OWN_METHODS
 from assistants.connectors.connector import Connection
 from gateway.assistant import Assistant

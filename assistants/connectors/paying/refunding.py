@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from assistants.capabilities.accounts import books
-from assistants.capabilities.accounts.statements import Id, Remark
+from assistants.capabilities.accounts.statements import Remark
 from assistants.capabilities.accounts.tables import OWN_METHODS, payments, refunds
 from assistants.capabilities.payments import recording, settling
 from assistants.capabilities.payments.recording import Recorded
@@ -15,7 +15,7 @@ from gateway import jobs, money
 from gateway.assistant import Assistant
 from gateway.capability.call import Call
 from gateway.capability.decorators import command
-from gateway.capability.types import BY_STAFF
+from gateway.capability.types import BY_STAFF, Id
 from gateway.clock import now
 from gateway.db import Db, Row, lookup
 from gateway.errors import Refused

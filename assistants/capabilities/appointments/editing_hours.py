@@ -25,7 +25,7 @@ from assistants.capabilities.appointments.timetables import open_times
 from assistants.capabilities.appointments.typed import Day, Hours, Short, today, typed_day
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
-from gateway.capability.types import Etag, IfMatch, Name, Trusted, etag_of
+from gateway.capability.types import Etag, Id, IfMatch, Name, Trusted, etag_of
 from gateway.clock import now
 from gateway.db import Db, Row, ours
 from gateway.errors import InvalidArguments, Refused
@@ -213,7 +213,7 @@ def appointments_add_closure(
 
 
 @command(scopes=WRITE, title=Phrase("Remove a closure", "Quitar un cierre", "Remover um fechamento"))
-def appointments_remove_closure(db: Db, id: Short) -> ShownClosure:
+def appointments_remove_closure(db: Db, id: Id) -> ShownClosure:
     """Open again what a closure had closed."""
     removed = _shown_closure(db, db.get(tables.closures, id))
     db.delete(tables.closures, tables.closures.c.id == id)

@@ -1,4 +1,4 @@
-"""Accepting a claim or merging opens one person's records to another. These are the words that say so."""
+"""Contacts and claims in words. A claim's label says what accepting it would open to its holder."""
 
 from itertools import islice
 

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from assistants.capabilities.accounts import books
-from assistants.capabilities.accounts.personal import exported
+from assistants.capabilities.accounts.contact_data import exported
 from assistants.capabilities.accounts.tables import payments
 from assistants.capabilities.orders import pricing
 from assistants.capabilities.orders.tables import CART, lines, orders

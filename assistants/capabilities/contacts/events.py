@@ -1,20 +1,8 @@
-"""The events of this domain, and what is remembered of a contact's past."""
-
-import sqlalchemy as sa
+"""What is announced about contacts."""
 
 from gateway.db import Db
 from gateway.events import EventKind
 from gateway.identity import contacts
-from gateway.store.schema import belongs_to, index, required, table
-
-# What a contact was once known under, so that an export or an erasure reaches that too.
-origins = table(
-    "contact_origins",
-    "ori",
-    belongs_to("contact_id", contacts.contacts),
-    required("origin_id", sa.Text),  # A contact that was merged into it, or the conversation that left it.
-    index("contact_id"),
-)
 
 CONTACT_UPDATED = EventKind(
     "contact.updated",
