@@ -1,171 +1,141 @@
-"""How long each page of the panel takes to serve, with many conversations stored.
+"""How long every page of the panel takes to serve, with a year of a busy business stored.
 
-    python benchmarks/panel.py --conversations 100000 [--database postgresql://…] [--repeats 15]
+    python -m benchmarks.panel [--conversations 100000] [--contacts 100000] [--products 50000] [--orders 50000]
+                               [--bookings 50000] [--repeats 9] [--only TEXT] [--database URL]
 
-Each conversation has four messages, two turns and two audit rows, spread over a year; one in five has a contact.
 Pages are fetched over loopback HTTP as the owner. The client shares the server's process, so its time is counted too.
-CPU time is shown beside the clock's, for machines that are busy with other work. A database that already holds
-the conversations is used as it is.
+That process's CPU time is shown beside the clock's, for machines that are busy with other work. A database that was
+filled by an earlier run is used as it is.
 """
 
-import argparse
 import asyncio
-import json
-import random
-import secrets
+import re
 import statistics
 import tempfile
 import time
-from datetime import timedelta
-from pathlib import Path
+from argparse import Namespace
+from collections.abc import Iterator
 
 import sqlalchemy as sa
 
+from assistants.capabilities import imports
+from assistants.capabilities.appointments.hours import WEEKDAYS
+from benchmarks import business, invented, stored
 from channels.panel.links import new_link
 from channels.panel.pages import AREAS
 from gateway.clock import now
-from gateway.conversations.history import turns
-from gateway.conversations.records import conversations, messages
-from gateway.db import Db, ours
-from gateway.executor.audit import audit
-from gateway.identity.contacts import contacts
+from gateway.conversations.records import conversations
 from gateway.jobs.queue import jobs
-from gateway.notices import notices
 from tiergate.testing.sandbox import Sandbox, sandbox
 
-BATCH = 2000
+BATCH = 5000
 LIMIT_MS = 100
-NAMES = ["Camila", "Julián", "Tomás", "Valentina", "Begoña", "João", "Lucía", "Mateo", "Inês", "Rocío"]
-PARTS = ["chain", "helmet", "tube", "saddle", "brake", "pedal", "lock", "pump", "basket", "bell", "light"]
-VARIANTS = [
-    "inbox?view=mine",
-    "inbox?view=unassigned",
-    "inbox?page=500",
-    "inbox?query=helmet",
-    "inbox?query=camila+saddle",
-    "inbox?query=5550004242",
-    "inbox?query=nothing+like+it",
-    "audiences?origin=panel",
-    "audiences/guest",
-    "audit?only_commands=true",
-    "audit?capability=team_add",
-    "audit?outcome=unavailable",
-    "audit?origin=mcp",
-    "audit?who=mem_nobody",
-    "account",
-    "dashboard?days=7",
-    "dashboard?days=90",
-    "appointments?view=week",
-    "contacts?query=camila",
-    "contacts?is_lead=true",
-    "contacts/duplicates",
-    "contacts/ct_0000000000000000",
-    "payments?in_credit=false",
-    "payments/accounts/ct_0000000000000000",
-    "knowledge/questions",
-]
+BOOKED_PEOPLE = 12
+CATCHING_UP = ("inbox.index", "reports.roll_up")
+
+_PARAMETER = re.compile(r"\{(\w+)[^}]*\}")
+# Streams, downloads of attachments, and pages that answer one upload or one app's request.
+NOT_TIMED = re.compile(r"/events$|/files/|^imports/|^consent")
+QUERIES = {
+    "inbox": "view=mine view=unassigned page=500 query=helmet query=camila+saddle query=5550004242 query=no+such",
+    "dashboard": "days=7 days=90 days=90&view=table",
+    "appointments": "view=week",
+    "appointments/new": "who={name}",
+    "orders": "status=confirmed status=cancelled unpaid=true page=500 since={long_ago}&until={long_ago}",
+    "payments": "in_credit=false in_credit=true page=500 since={long_ago}&until={long_ago}",
+    "contacts": "query={name} is_lead=true is_lead=false page=500",
+    "catalog": "query={product} available_at_most=3 available_at_most=0 category=Aisle+7 page=500",
+    "catalog/suggestions": "query={product}",
+    "hours": "view=services view=resources view=calendars",
+    "audiences": "origin=panel",
+    "audit": "only_commands=true capability=team_add outcome=unavailable origin=mcp who=mem_nobody",
+}
 
 
-def fill(db: Db, numbers: range, total: int) -> None:
-    chance, owner = random.Random(numbers.start), next(iter(db.assistant.owners))
-    rows: dict[sa.Table, list[dict[str, object]]] = {
-        each: [] for each in (contacts, conversations, messages, turns, audit, notices)
-    }
-    for n in numbers:
-        at = now() - timedelta(days=365 * (total - n) / total)
-        id, name, part = f"cnv_{n:016x}", chance.choice(NAMES), chance.choice(PARTS)
-        contact = f"ct_{n:016x}" if n % 5 == 0 else None
-        mode = "requested" if n % 2000 == 1 else "human" if n % 2000 == 2 else "assistant"
-        tier, channel = "contact" if contact else "guest", "whatsapp" if n % 2 == 0 else "widget"
-        who = {"tier": tier, "proof": "whatsapp" if n % 2 == 0 else "visitor", "name": name, "created_at": at}
-        inside = {"conversation_id": id, "created_at": at}
-        if contact:
-            about = {"name": name, "name_author": "staff", "is_lead": False}
-            rows[contacts].append({"id": contact, "created_at": at, "updated_at": at, **about})
-        rows[conversations].append(
-            who
-            | {
-                "id": id,
-                "channel": channel,
-                "address": f"+1555{n:07}" if n % 2 == 0 else id,
-                "updated_at": at,
-            }
-            | {"standing": f"{tier} {contact}", "contact_id": contact, "language": "en"}
-            | {"mode": mode, "assignee": owner if mode == "human" else None, "turns": 2}
-            | {"last_seq": 4, "waiting_seq": 3, "answered_seq": 4}
-        )
-        said = [
-            f"Do you have a {part}?",
-            f"Yes, the {part} is in stock.",
-            f"Order {n}, please",
-            "It is yours.",
-        ]
-        flags = {"data": {}, "is_foreign": False, "is_private": False, "has_failed": False}
-        rows[messages] += [
-            inside | flags | {"seq": seq, "author": "user" if seq % 2 else "assistant", "text": text}
-            for seq, text in enumerate(said, 1)
-        ]
-        usage = {
-            "policy": "",
-            "tier": tier,
-            "model": "claude-sonnet-5-6",
-            "input_tokens": 900,
-            "output_tokens": 60,
-        }
-        rows[turns] += [inside | usage | {"number": each, "through_seq": each * 2 - 1} for each in (1, 2)]
-        call = {
-            "scopes": "inventory:read",
-            "any_scopes": "",
-            "floor": "guest",
-            "origin": "chat",
-            "outcome": "ok",
-        }
-        rows[audit] += [
-            who | inside | call | {"capability": each, "arguments": {"query": part}, "person": contact}
-            for each in ("knowledge_search", "inventory_search")
-        ]
-        if n % 20 == 0:
-            to = {"member_id": owner, "standing": f"owner {owner}", "floor": "staff", "data": {}}
-            rows[notices].append(
-                to | {"created_at": at, "text": "A customer asks for a person.", "read_at": at}
-            )
-    for table, values in rows.items():
-        db.insert_many(table, values)
+async def fill(shop: Sandbox, options: Namespace) -> None:
+    async def load(kind: str, headers: list[str], rows: list[tuple[str, ...]]) -> None:
+        importer = imports.importers_of(shop.assistant)[kind]
+        assert (await imports.load(shop.assistant, importer, imports.to_csv(headers, rows), {})).is_loaded
 
-
-async def prepare(shop: Sandbox, total: int) -> None:
-    stored = sa.select(sa.func.count()).where(ours(conversations))
-    if await shop.assistant.read(lambda db: db.run(stored).scalar_one()):
-        return
+    write, total = shop.assistant.write, options.conversations
     await shop.settle()
+    await load("contacts", ["Name", "Phone", "Email"], invented.people(options.contacts))
+    await write(stored.age_contacts)
+    products = enumerate(invented.products(options.products))
+    rows = [(*each, "12.50", str(at % 200), f"Aisle {at % 40}") for at, each in products]
+    await load("products", ["Name", "SKU", "Description", "Price", "Stock", "Category"], rows)
+    await write(stored.add_orders, options.orders)
+    await shop.data("appointments_set_hours", **dict.fromkeys(WEEKDAYS, "08:00-20:00"))
+    for number in range(BOOKED_PEOPLE):
+        await shop.data("appointments_save_resource", name=f"Person {number}")
+        await shop.data("appointments_save_service", name=f"Service {number}", minutes=60)
+    await write(stored.add_bookings, options.bookings)
+    await shop.data("tasks_create", subject="Call the supplier")
+    await shop.data("knowledge_add", name="Returns", text="\n\n".join(invented.paragraphs(100)[:30]))
+    await shop.data("apikeys_create", name="Till", preset="daily_work")
     for start in range(0, total, BATCH):
-        await shop.assistant.write(fill, range(start, min(start + BATCH, total)), total)
+        await write(stored.add_conversations, range(start, min(start + BATCH, total)), total)
 
 
-async def index(shop: Sandbox) -> None:
-    """Brings the indexing job's next run forward."""
-    started = time.process_time()
-    await shop.assistant.write(lambda db: db.update_where(jobs, jobs.c.kind == "inbox.index", run_at=now()))
+async def catch_up(shop: Sandbox, database: str) -> None:
+    """What a running server does in the background as the year goes by."""
+    await shop.assistant.write(lambda db: db.update_where(jobs, jobs.c.kind.in_(CATCHING_UP), run_at=now()))
     await shop.settle()
-    print(f"Indexing took {time.process_time() - started:.1f} CPU-seconds.")
+    if database.startswith("postgresql"):
+        url = sa.make_url(database).set(drivername="postgresql+psycopg")
+        with sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool).connect() as admin:
+            admin.exec_driver_sql("VACUUM ANALYZE")
 
 
-async def measure(shop: Sandbox, total: int, repeats: int) -> bool:
-    owner = next(iter(shop.assistant.owners))
-    link = await shop.assistant.write(new_link, owner)
+async def samples(shop: Sandbox) -> dict[str, str]:
+    """By the start of a page's path, what to put in its variable part."""
+
+    async def first(capability: str, field: str, **arguments: object) -> dict[str, str]:
+        return (await shop.data(capability, **arguments))[field][0]
+
+    order = await first("orders_list", "orders")
+    return {
+        "inbox": (await first("conversations_list", "conversations", page=10))["id"],
+        "appointments": f"apt_{0:016x}",
+        "orders": order["id"],
+        "payments": (await first("payments_list", "payments"))["id"],
+        "payments/accounts": order["contact_id"],
+        "contacts": order["contact_id"],
+        "tasks": (await first("tasks_list", "tasks"))["id"],
+        "catalog": (await first("inventory_list", "products"))["id"],
+        "knowledge": (await first("knowledge_list", "documents"))["id"],
+        "audiences": "guest",
+        "team": next(iter(shop.assistant.owners)),
+        "keys": (await first("apikeys_list", "credentials"))["id"],
+    }
+
+
+def paths(ids: dict[str, str]) -> Iterator[str]:
+    """From the routes, so that a new page is timed too."""
+    words = {
+        "name": invented.people(1)[0][0].split()[0],
+        "product": invented.products(1)[0][0].split()[0],
+        "long_ago": f"{now().year - 1}-{now():%m}-28",
+    }
+    for page in (page for area in AREAS for page in area.pages):
+        if page.method == "GET" and not NOT_TIMED.search(page.path):
+            start, is_variable, _ = page.path.partition("/{")
+            path = _PARAMETER.sub(ids[start], page.path) if is_variable else page.path
+            if page.path != "catalog/suggestions":
+                yield path
+            yield from (f"{path}?{each.format_map(words)}" for each in QUERIES.get(page.path, "").split())
+
+
+async def measure(shop: Sandbox, options: Namespace) -> float:
+    """Returns the slowest page's median."""
+    link = await shop.assistant.write(new_link, next(iter(shop.assistant.owners)))
     async with shop.http.post(link.removeprefix(shop.url), allow_redirects=False) as response:
         cookies = {name: each.value for name, each in response.cookies.items()}
-    paths = [
-        *(each.path for each in AREAS if each.group),
-        f"inbox/cnv_{total // 2:016x}",
-        f"team/{owner}",
-        *VARIANTS,
-    ]
-    print(f"{'Page':<34}{'median ms':>10}{'slowest':>10}{'CPU ms':>10}")
-    medians = []
-    for path in sorted(paths):
+    print(f"{'Page':<48}{'median ms':>10}{'slowest':>10}{'CPU ms':>10}")
+    medians = {}
+    for path in (each for each in paths(await samples(shop)) if options.only in each):
         taken = []
-        for _ in range(repeats + 1):
+        for _ in range(options.repeats + 1):
             wall, cpu = time.perf_counter(), time.process_time()
             async with shop.http.get(
                 f"/panel/shop/{path}", cookies=cookies, raise_for_status=True
@@ -173,34 +143,38 @@ async def measure(shop: Sandbox, total: int, repeats: int) -> bool:
                 await response.read()
             taken.append((1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)))
         walls, cpus = zip(*taken[1:], strict=True)  # The first one compiles the page's templates.
-        medians.append(statistics.median(walls))
-        print(f"{path:<34}{medians[-1]:>10.1f}{max(walls):>10.1f}{statistics.median(cpus):>10.1f}")
-    return max(medians) < LIMIT_MS
+        medians[path] = statistics.median(walls)
+        print(
+            f"{path:<48}{medians[path]:>10.1f}{max(walls):>10.1f}{statistics.median(cpus):>10.1f}", flush=True
+        )
+    slowest = max(medians, key=medians.__getitem__)
+    print(f"Of {len(medians)} pages, the slowest is {slowest}: {medians[slowest]:.1f} ms.")
+    return medians[slowest]
 
 
-async def main(options: argparse.Namespace, config: Path) -> bool:
-    async with sandbox(config, database=options.database) as shop:
-        await prepare(shop, options.conversations)
-        await index(shop)
-        return await measure(shop, options.conversations, options.repeats)
+async def main(options: Namespace, folder: str) -> float:
+    config, database = business.write_config(folder, options.database, roles={"manager": {"tier": "staff"}})
+    async with sandbox(config, scripted=False, database=database) as shop:
+        started = time.perf_counter()
+        if not await shop.assistant.read(lambda db: db.one(db.select(conversations).limit(1))):
+            await fill(shop, options)
+        await catch_up(shop, database)
+        print(f"Filling took {time.perf_counter() - started:.0f} s.")
+        return await measure(shop, options)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--conversations", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=15)
-    parser.add_argument("--database", help="A database URL. A throwaway SQLite file unless given.")
-    business = {
-        "name": "Bench",
-        "scopes": ["*"],
-        "owners": [{"name": "Ana"}],
-        "roles": {"manager": {"tier": "staff"}},
+    arguments = business.parser(__doc__)
+    sizes = {
+        "conversations": 100_000,
+        "contacts": 100_000,
+        "products": 50_000,
+        "orders": 50_000,
+        "bookings": 50_000,
     }
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "tiergate.yaml")
-        path.write_text(json.dumps({"secret": secrets.token_hex(32), "assistants": {"shop": business}}))
-        raise SystemExit(
-            0 if asyncio.run(main(parser.parse_args(), path)) else f"A page took over {LIMIT_MS} ms."
-        )
+    for flag, default in (sizes | {"repeats": 9}).items():
+        arguments.add_argument(f"--{flag}", type=int, default=default)
+    arguments.add_argument("--only", default="", help="Time only the pages whose address holds this.")
+    with tempfile.TemporaryDirectory() as scratch:
+        if asyncio.run(main(arguments.parse_args(), scratch)) >= LIMIT_MS:
+            raise SystemExit(f"A page took over {LIMIT_MS} ms.")

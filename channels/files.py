@@ -1,7 +1,8 @@
 """Files sent with a message from a browser, and handed back to one."""
 
 import asyncio
-from collections.abc import Sequence
+import base64
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from urllib.parse import quote
 
@@ -73,6 +74,11 @@ def attachment_response(upload: Upload) -> web.Response:
         "Cache-Control": "no-store",
     }
     return web.Response(body=upload.content, headers=headers)
+
+
+def encoded_response(file: Mapping[str, str]) -> web.Response:
+    """Of a file as a capability returns it."""
+    return attachment_response(Upload(file["name"], file["media_type"], base64.b64decode(file["content"])))
 
 
 def _checked(files: list[web.FileField]) -> list[Upload]:

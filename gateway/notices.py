@@ -1,7 +1,7 @@
 """Notices reach the team: in the panel, and by WhatsApp or else email."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from gateway import jobs, mail
 from gateway.db import Db
 from gateway.identity import team
-from gateway.identity.speaker import Proof
+from gateway.identity.speaker import Proof, Speaker
 from gateway.language import Phrase, said
 from gateway.policy import Rule, Tier, decide
 from gateway.store.schema import Instant, Json, TierName, index, optional, required, table
@@ -17,18 +17,22 @@ from gateway.store.schema import Instant, Json, TierName, index, optional, requi
 if TYPE_CHECKING:
     from gateway.assistant import Assistant
 
+UNREAD = "read_at IS NULL"
+
 notices = table(
     "notices",
     "ntc",
     required("member_id", sa.Text),
     required("standing", sa.Text),  # It is shown only while its recipient has the rights they had then.
     required("floor", TierName),
-    required("text", sa.Text),
+    required("text", sa.Text),  # In the business's language.
+    optional("translations", Json),  # By language, for the panel.
     optional("link", sa.Text),
     optional("contact_id", sa.Text),
     required("data", Json),
     optional("read_at", Instant),
     index("assistant", "member_id", "created_at"),
+    index("assistant", "member_id", "standing", "created_at", where=UNREAD),
 )
 
 
@@ -50,31 +54,36 @@ def topic(member_id: str) -> str:
 
 
 def may_read(db: Db, member: team.Member, scopes: Sequence[str], floor: Tier = Tier.STAFF) -> bool:
-    rights = member.speaker(Proof("person", member.id)).rights("panel")
+    rights = _speaker(member).rights("panel")
     return decide(Rule("notice", tuple(scopes), min_audience=floor), rights, db.assistant.policy).allowed
 
 
 def send(db: Db, notice: Notice) -> None:
     text = said(notice.text, db.assistant.settings.language)
-    for member in team.everyone(db):
-        speaker = member.speaker(Proof("person", member.id))
-        if notice.to is None:
-            if not may_read(db, member, notice.scopes, notice.floor):
-                continue
-        elif member.id not in notice.to:
-            continue
+    for member in _recipients(db, notice):
         id = db.insert(
             notices,
             member_id=member.id,
-            standing=speaker.standing,
+            standing=_speaker(member).standing,
             floor=notice.floor,
             text=text,
+            translations=asdict(notice.text) if isinstance(notice.text, Phrase) else None,
             link=notice.link,
             contact_id=notice.contact_id,
             data=notice.data,
         )
         db.publish(topic(member.id))
         jobs.enqueue(db, DELIVER, key=id)
+
+
+def _recipients(db: Db, notice: Notice) -> list[team.Member]:
+    if notice.to is not None:
+        return [each for each in team.everyone(db) if each.id in notice.to]
+    return [each for each in team.everyone(db) if may_read(db, each, notice.scopes, notice.floor)]
+
+
+def _speaker(member: team.Member) -> Speaker:
+    return member.speaker(Proof("person", member.id))
 
 
 def fall_back_to_email(db: Db, id: str) -> None:
@@ -92,7 +101,7 @@ def _by_channel(db: Db, job: jobs.Job) -> mail.Letter | None:
     assistant = db.assistant
     notice = db.find(notices, job.key)
     member = team.find(db, notice.member_id) if notice else None
-    if not (notice and member and member.speaker(Proof("person", member.id)).standing == notice.standing):
+    if not (notice and member and _speaker(member).standing == notice.standing):
         return None
     link = assistant.url(f"/panel/{assistant.id}/{notice.link}") if notice.link else ""
     linked = f"{notice.text}\n{link}".strip()

@@ -30,7 +30,7 @@ import psutil
 import uvloop
 import workload
 
-from benchmarks.panel import fill
+from benchmarks.stored import add_conversations
 from tiergate.config import load
 from tiergate.server import opened
 from tiergate.testing.limits import HIGH_LIMITS
@@ -73,7 +73,7 @@ async def fill_database(config: Path, messages: int) -> None:
     async with opened(load(config).gateway) as gateway:
         for start in range(0, conversations, 5000):
             await gateway.assistants["shop"].write(
-                fill, range(start, min(start + 5000, conversations)), conversations
+                add_conversations, range(start, min(start + 5000, conversations)), conversations
             )
 
 

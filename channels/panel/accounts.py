@@ -10,13 +10,16 @@ import sqlalchemy as sa
 from aiohttp import web
 
 from channels.panel import links, security
-from channels.panel.visit import Arrival
+from channels.panel.visit import Arrival, Visit
+from gateway.assistant import Assistant
 from gateway.clock import now
 from gateway.db import Db, Row, lookup
 from gateway.errors import Refused
-from gateway.identity import sessions
-from gateway.identity.speaker import Proof
+from gateway.identity import proofs, sessions
+from gateway.identity.speaker import Proof, Speaker
 from gateway.language import Phrase
+from gateway.limits import rates
+from gateway.limits.networks import network_of
 from gateway.store.schema import index, required, table
 
 if TYPE_CHECKING:
@@ -46,6 +49,9 @@ _WEAK = Phrase(
     "Elige una contraseña de {least} a {most} caracteres, con al menos 5 distintos.",
     "Escolha uma senha de {least} a {most} caracteres, com pelo menos 5 diferentes.",
 )
+_NOT_THE_CURRENT = Phrase(
+    "That is not your current password.", "Esa no es tu contraseña actual.", "Essa não é a sua senha atual."
+)
 # The first that a User-Agent holds, since each browser also names those it descends from.
 _BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "Chrome": "Chrome", "CriOS": "Chrome", "Safari": "Safari"}
 _SYSTEMS = ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")
@@ -54,6 +60,16 @@ _SYSTEMS = ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")
 def proof_of(arrival: Arrival) -> Proof | None:
     token = arrival.request.cookies.get(SESSION_COOKIE)
     return sessions.proof_in(arrival.assistant, CHANNEL, token) if token else None
+
+
+async def holder_of(assistant: Assistant, proof: Proof) -> Speaker:
+    return await assistant.read(proofs.require, proof)
+
+
+async def still_holds(assistant: Assistant, speaker: Speaker) -> bool:
+    """False once the session is over, or its rights have changed."""
+    current = await assistant.read(proofs.resolve, speaker.proof)
+    return current is not None and current.standing == speaker.standing
 
 
 def start_session(db: Db, member_id: str, arrival: Arrival) -> Proof:
@@ -103,6 +119,16 @@ async def hash_of(password: str) -> str:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD or len(set(password)) < 5:
         raise Refused(_WEAK.format(least=SHORTEST_PASSWORD, most=LONGEST_PASSWORD))
     return await asyncio.to_thread(_hasher().hash, password)
+
+
+async def sign_in_again(visit: Visit, password: str) -> None:
+    """A session alone is not enough to replace a password. Wrong ones count as they do when signing in."""
+    assistant, member_id = visit.assistant, visit.member_id
+    if hashed := await assistant.read(stored_hash, member_id):
+        await assistant.write(rates.count_guess, member_id, network_of(visit.request))
+        if not await matches(hashed, password):
+            raise Refused(_NOT_THE_CURRENT)
+        await assistant.write(rates.forgive_guesses, member_id)
 
 
 async def matches(hashed: str | None, password: str) -> bool:

@@ -8,17 +8,12 @@ RECORD = r"/{id:[a-z]+_\w+}"  # A record's own page. No other path has an unders
 LARGEST_UPLOAD = 51 * 2**20  # Room for the largest file that a domain takes, and the rest of its form.
 
 
-async def read_if_there(visit: Visit, name: str, /, **arguments: Any) -> Any:
-    """For a part of a page. None if its capability does not exist for the speaker."""
-    return await visit.read(name, **arguments) if visit.can(name) else None
-
-
 async def customer_choice(visit: Visit) -> dict[str, Any]:
     """For the `customer` macro: the contact that the query string names, or those that match its search."""
     id, wanted = visit.request.query.get("contact_id"), visit.request.query.get("who")
-    found = await read_if_there(visit, "contacts_search", query=wanted) if wanted and not id else None
+    found = await visit.read_if_there("contacts_search", query=wanted) if wanted and not id else None
     return {
-        "chosen": await read_if_there(visit, "contacts_get", id=id) if id else None,
+        "chosen": await visit.read_if_there("contacts_get", id=id) if id else None,
         "matches": found["contacts"] if found else None,
     }
 

@@ -10,7 +10,7 @@ from aiohttp import web
 from channels.panel import accounts, rendering, security
 from channels.panel.area import Area, Page, View
 from channels.panel.forms import read_posted
-from channels.panel.visit import Arrival, Rejected, Visit, pulse_of, toolset_of
+from channels.panel.visit import Arrival, Rejected, Visit, toolset_of
 from channels.static import SHARED, static_route
 from gateway.db import Db
 from gateway.errors import STATUS_OF_CODE, Failure, InvalidArguments, NotFound, Unauthorized
@@ -53,7 +53,7 @@ def routes(areas: Sequence[Area], others: Iterable[Open | Page]) -> list[web.Abs
     return [
         web.get(ROOT, _guarded(_add_slash)),
         static_route(rendering.STATIC, Path(__file__).with_name("static"), SHARED),
-        *(route for page in (*others, Page("GET", "", _home)) for route in handled(page)),
+        *(route for page in (*others, Page("GET", "", _home, is_drawn=False)) for route in handled(page)),
         *(route for area in areas for page in area.pages for route in handled(page, area)),
         *handled(Page("*", "{rest:.*}", _missing)),
     ]
@@ -89,6 +89,8 @@ async def _enter(
             raise Unauthorized
         return arrival.redirect(arrival.url("sign-in", next=arrival.request.raw_path))
     try:
+        if page.is_drawn:
+            await _take_pulse(visit)
         if visit.area is not area:
             raise NotFound
         is_form = page.forms and arrival.request.method == "POST"
@@ -104,10 +106,16 @@ def _visit(db: Db, arrival: Arrival, proof: Proof, areas: Sequence[Area], area: 
         return None
     toolset = toolset_of(db.assistant, speaker)
     existing = [each for each in areas if each.exists_for(toolset)]
-    visit = Visit(arrival.request, db.assistant, speaker, existing, area if area in existing else None)
-    # Taken before the page reads anything, so that no change falls between the two.
-    visit.pulse = pulse_of(db, visit, visit.params.get("id"))
-    return visit
+    return Visit(arrival.request, db.assistant, speaker, existing, area if area in existing else None)
+
+
+async def _take_pulse(visit: Visit) -> None:
+    """Before the page reads anything, so that no change falls between the two."""
+    id = visit.params.get("id")
+    visit.pulse = await visit.take_pulse(id)
+    if visit.path in visit.pulse.unread_links:  # Whoever opens a page has seen what its notices were about.
+        await visit.mark_seen()
+        visit.pulse = await visit.take_pulse(id, is_refresh=True)
 
 
 async def _submit(page: Page, visit: Visit) -> web.StreamResponse:
@@ -119,7 +127,7 @@ async def _submit(page: Page, visit: Visit) -> web.StreamResponse:
     try:
         if not isinstance(then, str):
             return await then(visit)
-        result = await visit.write(name, **visit.submitted(name))
+        result = await visit.run_posted()
         return visit.done(then.format_map({**visit.params, **(result if isinstance(result, dict) else {})}))
     except (Failure, Rejected) as failure:
         error = visit.posted.error = error_of(visit, failure)
@@ -155,6 +163,8 @@ async def _add_slash(arrival: Arrival) -> web.Response:
 
 
 async def _home(visit: Visit) -> web.Response:
+    if not visit.areas:
+        raise NotFound
     return visit.redirect(visit.url(visit.areas[0].path))
 
 

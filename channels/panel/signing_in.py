@@ -6,9 +6,9 @@ from aiohttp import web
 
 from channels.panel import accounts, links
 from channels.panel.area import Page
+from channels.panel.capabilities.chat import close_chat
 from channels.panel.forms import read_posted
 from channels.panel.routing import Open, error_of
-from channels.panel.talking import close_chat
 from channels.panel.visit import Arrival, Visit
 from gateway.db import Db
 from gateway.errors import STATUS_OF_CODE, Failure, Unauthorized
@@ -121,5 +121,5 @@ ROUTES: list[Open | Page] = [
     Open("POST", "sign-in", sign_in),
     Open("GET", LINK, show_link),
     Open("POST", LINK, use_link),
-    Page("POST", "sign-out", sign_out),
+    Page("POST", "sign-out", sign_out, is_drawn=False),
 ]

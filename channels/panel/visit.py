@@ -1,5 +1,6 @@
 """One request to the panel. All that a page reads or writes goes through the executor, as the signed-in speaker."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,12 +11,11 @@ from itsdangerous import BadData
 from yarl import URL
 
 from channels.panel import forms, rendering, security
-from channels.panel.area import Area, Watched
+from channels.panel.area import Area
 from channels.panel.forms import File, Posted
 from gateway.assistant import Assistant
 from gateway.capability.shape import Schema
 from gateway.capability.toolset import Toolset
-from gateway.db import Db
 from gateway.errors import InvalidArguments, NotFound
 from gateway.executor.execute import execute
 from gateway.executor.request import Error, Outcome, Request
@@ -42,7 +42,8 @@ class Pulse(NamedTuple):
 
     counts: dict[str, int]  # By area.
     version: str
-    topics: tuple[str, ...]
+    topics: Sequence[str]  # Where the version's changes are published.
+    unread_links: Sequence[str]
 
 
 @dataclass
@@ -63,9 +64,14 @@ class Arrival:
         given = {name: str(value) for name, value in query.items() if value not in (None, "")}
         return str(URL.build(path=f"/panel/{self.assistant.id}/{path}", query=given))
 
+    @property
+    def path(self) -> str:
+        """Within the panel."""
+        return self.request.path.split("/", 3)[3]
+
     def here(self, **changes: object) -> str:
         """This page, with its query changed."""
-        return self.url(self.request.path.split("/", 3)[3], **{**self.request.query, **changes})
+        return self.url(self.path, **{**self.request.query, **changes})
 
     def render(self, template: str, /, status: int = 200, **values: Any) -> web.Response:
         html = rendering.render(template, self, {"flash": self._flash(), **values})
@@ -96,7 +102,7 @@ class Visit(Arrival):
     speaker: Speaker
     areas: Sequence[Area]  # Those that exist for the speaker.
     area: Area | None
-    pulse: Pulse = field(init=False)
+    pulse: Pulse = field(init=False, default=Pulse({}, "", (), ()))
 
     @property
     def member_id(self) -> str:
@@ -133,11 +139,40 @@ class Visit(Arrival):
     async def read(self, name: str, /, **arguments: Any) -> Any:
         return await self._data(Request(self.speaker, name, arguments, "panel", language=self.language))
 
+    async def read_if_there(self, name: str, /, **arguments: Any) -> Any:
+        """For a part of a page. None if its capability does not exist for the speaker."""
+        return await self.read(name, **arguments) if self.can(name) else None
+
+    async def take_pulse(self, id: str | None, *, is_refresh: bool = False) -> Pulse:
+        """`id` is the record that the page shows, if any."""
+
+        async def asked(name: str | None, **arguments: Any) -> Any:
+            if not (name and self.can(name)):
+                return {}
+            return await self._data(Request(self.speaker, name, arguments, "panel", is_refresh=is_refresh))
+
+        badges, watched = await asyncio.gather(
+            asked("badges_get"), asked(self.area and self.area.watch, id=id)
+        )
+        counts = {area.path: badges[area.path] for area in self.areas if area.path in badges}
+        version = digest(counts, watched.get("version"), size=6)
+        return Pulse(counts, version, watched.get("topics", ()), badges.get("unread_links", ()))
+
+    async def mark_seen(self) -> None:
+        """The notices about this page. It is shown even if the config keeps them from being marked."""
+        with suppress(Rejected):
+            await self._data(Request(self.speaker, "notices_mark_read", {"link": self.path}, "panel"))
+
     async def write(self, name: str, /, **arguments: Any) -> Any:
         """Run the posted form's command, once however often that form is sent."""
         key = f"{self.posted['_key']}:{name}" if self.posted["_key"] else None
         etag = self.posted["_etag"] or None
         return await self._data(Request(self.speaker, name, arguments, "panel", key, etag, self.language))
+
+    async def run_posted(self, **overrides: Any) -> Any:
+        """The command that the posted form names, with the arguments that it holds."""
+        name = self.posted["_do"]
+        return await self.write(name, **self.submitted(name) | overrides)
 
     async def stage(self, name: str, file: File | None) -> dict[str, Any]:
         """Put a file aside for a capability. Returns the arguments that stand for it."""
@@ -162,9 +197,3 @@ class Visit(Arrival):
 
 def toolset_of(assistant: Assistant, speaker: Speaker) -> Toolset:
     return assistant.toolset(speaker.rights("panel"))
-
-
-def pulse_of(db: Db, visit: Visit, id: str | None) -> Pulse:
-    counts = {area.path: area.count(db, visit.speaker) for area in visit.areas if area.count}
-    watched = visit.area.watch(db, id) if visit.area and visit.area.watch else Watched(None)
-    return Pulse(counts, digest(counts, watched.state, size=6), watched.topics)

@@ -15,6 +15,7 @@ from gateway.db import Db
 from gateway.identity.contacts import Contact
 from gateway.language import Phrase
 from gateway.policy import Need, Rule, Tier
+from gateway.policy.decision import PANEL_USE
 
 Function = Callable[..., Any]
 
@@ -47,6 +48,10 @@ class Options(TypedDict, total=False):
     open_world: bool
     costly: bool
     emits: Sequence[str]
+
+
+# For the pages that each member has about themselves, whatever their role.
+ANY_MEMBER: Options = {"scopes": [PANEL_USE], "min_audience": "guest", "tool": False}
 
 
 def query(*, cache: float | None = None, **options: Unpack[Options]) -> Callable[[Function], Capability]:

@@ -1,14 +1,16 @@
 """Files in conversations. What a file is comes from its bytes, never from its name or its sender."""
 
+import base64
 import io
 from dataclasses import dataclass
 from typing import Any, Self
 
 import sqlalchemy as sa
 
+from gateway.capability.types import Secret
 from gateway.conversations.records import conversations
 from gateway.db import Db
-from gateway.errors import InvalidArguments, TooLarge
+from gateway.errors import InvalidArguments, NotFound, TooLarge
 from gateway.language import Phrase
 from gateway.store.schema import belongs_to, index, required, table
 
@@ -69,6 +71,22 @@ def load(db: Db, conversation_id: str, id: str) -> Upload | None:
         if row and row.conversation_id == conversation_id
         else None
     )
+
+
+@dataclass
+class Encoded:
+    """A file as a capability returns it."""
+
+    name: str
+    media_type: str
+    content: Secret  # In base64. Marked as a secret, so that nothing keeps a copy of it.
+
+
+def encoded(db: Db, conversation_id: str, id: str) -> Encoded:
+    upload = load(db, conversation_id, id)
+    if upload is None:
+        raise NotFound
+    return Encoded(upload.name, upload.media_type, base64.b64encode(upload.content).decode())
 
 
 def _redrawn(content: bytes) -> tuple[str, bytes]:

@@ -24,7 +24,8 @@ async def run_query(assistant: Assistant, request: Request) -> Outcome:
         outcome = success(admitted, data, provenance.to_json())
     except Failure as failure:
         outcome = refusal(request, failure, assistant.settings.language)
-    await assistant.write(_record, request, admitted, outcome)
+    if outcome.error or not request.is_refresh:
+        await assistant.write(_record, request, admitted, outcome)
     return outcome
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from gateway.db import Db, Row, lookup
-from gateway.errors import Refused
+from gateway.errors import NotFound, Refused
 from gateway.identity.speaker import Proof, Speaker
 from gateway.language import Phrase
 from gateway.policy import Tier
@@ -56,6 +56,13 @@ class Member:
 
 def owners(db: Db) -> list[Member]:
     return [_owner(id, owner) for id, owner in db.assistant.owners.items()]
+
+
+def get(db: Db, id: str | None) -> Member:
+    member = find(db, id) if id else None
+    if member is None:
+        raise NotFound
+    return member
 
 
 def everyone(db: Db) -> list[Member]:

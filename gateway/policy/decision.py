@@ -13,6 +13,8 @@ Reason = Literal[
     "allowed", "not_a_tool", "not_granted", "outside_credential", "below_floor", "outside_role", "lacks"
 ]
 
+PANEL_USE = "panel:use"  # A member's own account, notices and chat. Every role lists it without saying so.
+
 
 @dataclass(frozen=True, slots=True)
 class Rule:
@@ -84,7 +86,9 @@ def decide(rule: Rule, rights: Rights, policy: Policy) -> Verdict:
     floor = policy.floor(rule)
     grant = policy.grant if rights.origin == "chat" else frozenset({"*"})
     credential = frozenset({"*"}) if rights.credential_scopes is None else rights.credential_scopes
-    in_role = rights.role_scopes is None or rule.listed_in(rights.role_scopes, grant, credential)
+    in_role = rights.role_scopes is None or rule.listed_in(
+        rights.role_scopes | {PANEL_USE}, grant, credential
+    )
     tier = rights.tier if in_role else min(rights.tier, Tier.CONTACT)
 
     def verdict(reason: Reason, explanation: str) -> Verdict:

@@ -35,9 +35,9 @@ FLOORS = {"inventory_check": "contact", "repairs_count": "owner"}
 @pytest.fixture
 def any_form():
     """A page of the panel whose form runs whatever it names, as every real page's does."""
-    area = Area("any", Phrase("", "", ""), reads=None)
+    area = Area("any", Phrase("", "", ""), reads="account_get")
 
-    @area.post("/{name}")
+    @area.data("/{name}", "POST")
     async def run(visit):
         return web.json_response(await visit.write(visit.params["name"], **STRAY))
 

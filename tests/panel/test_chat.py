@@ -58,7 +58,7 @@ async def test_only_its_own_speaker_answers_a_question_and_only_once(workshop):
 async def test_a_new_chat_or_a_new_role_leaves_the_context_behind(workshop):
     marta = await hired(workshop)
     await marta.say("first marker")
-    await marta.submit(await marta.get("chat"), "start_anew")
+    await marta.submit(await marta.get("chat"), "chat_restart")
     await marta.say("second marker")
     assert "first marker" not in workshop.model.requests[-1]
 

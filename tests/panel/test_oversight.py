@@ -133,9 +133,10 @@ async def test_a_notice_shows_only_while_its_member_has_the_rights_they_had(work
     workshop.model.script(use("handoff_request", reason="a wobbly wheel"), say("Soon."))
     await (await workshop.visitor()).say("A person")
 
-    opened = await marta.submit(await marta.get("notices"), "mark_read")
+    opened = await marta.get("notices")
     assert "wobbly wheel" in opened.text
-    assert "Unread" not in opened.text
+    await marta.get(re.search(r'href="([^"]*)">Open<', opened.html)[1])
+    assert ["Unread" in each.text for each in (opened, await marta.get("notices"))] == [True, False]
     await workshop.data("team_update", id=marta.id, role="mechanic")
     assert "wobbly wheel" not in (await marta.get("notices")).text
 

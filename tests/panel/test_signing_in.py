@@ -101,9 +101,9 @@ async def test_a_new_password_needs_the_old_one_and_ends_other_sessions(shop):
 async def test_a_session_ends_on_sign_out_on_revocation_and_on_removal(shop):
     phone, ana, marta = await signed_in(shop), await signed_in(shop), await hired(shop)
     account = await ana.get("account")
-    await marta.request("POST", "account", data=account.form("end_session"))
+    await marta.request("POST", "account", data=account.form("account_end_session"))
     assert await is_in(phone)
-    await ana.submit(account, "end_session")
+    await ana.submit(account, "account_end_session")
     assert not await is_in(phone)
 
     copy = Person(shop, cookies=dict(ana.cookies))

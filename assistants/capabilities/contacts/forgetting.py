@@ -90,7 +90,7 @@ def forget_news(db: Db, traces: Traces) -> None:
             db.delete(notices, notices.c.id == notice.id)
             _forget_sends_of(db, notice)
         elif notice.contact_id is None:
-            db.update(notices, notice.id, text=traces.redacted(notice.text))
+            db.update(notices, notice.id, text=traces.redacted(notice.text), translations=None)
     to_team = sends.c.conversation_id.is_(None) | sends.c.conversation_id.in_(_OF_TEAM)
     for send, _ in _mentions(db, traces, sends, to_team, "content"):
         db.update(sends, send.id, content=traces.redacted(send.content))

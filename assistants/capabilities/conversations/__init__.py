@@ -1,6 +1,6 @@
 """Asking for a person, and the inbox where the team answers."""
 
-from assistants.capabilities.conversations import answering, reading, searching
+from assistants.capabilities.conversations import answering, reading, searching, watching
 from assistants.capabilities.conversations.handoff import HANDOFF_REQUESTED, handoff_request
 from assistants.capabilities.conversations.naming import label
 from gateway.conversations.handoff import INBOX, WATCH_IDLE
@@ -14,6 +14,7 @@ PART = Part(
         reading.conversations_list,
         reading.conversations_get,
         reading.conversations_file,
+        watching.conversations_version,
         answering.conversations_reply,
         answering.conversations_note,
         answering.conversations_take_over,

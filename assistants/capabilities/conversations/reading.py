@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
 
-import sqlalchemy as sa
 from pydantic import Field
 
 from assistants.capabilities.conversations import searching
@@ -14,12 +13,10 @@ from gateway import outbox
 from gateway.capability.call import Call
 from gateway.capability.decorators import query
 from gateway.capability.types import BY_STAFF, FROM_OUTSIDE, Name, Trusted, Written
-from gateway.conversations import inbox, records
-from gateway.conversations.attachments import attachments
+from gateway.conversations import attachments, inbox, records
 from gateway.conversations.handoff import Step
 from gateway.conversations.records import Author, Conversation, Message, Mode, conversations, messages
-from gateway.db import Db, Row, ours
-from gateway.errors import NotFound
+from gateway.db import Db, Row
 from gateway.identity import handsets, team
 from gateway.language import Language, Phrase
 from gateway.policy import Tier
@@ -141,15 +138,9 @@ def conversations_get(
 
 
 @query(scopes=READ, tool=False, title=Phrase("Open an attachment", "Abrir un adjunto", "Abrir um anexo"))
-def conversations_file(db: Db, id: Id, file_id: Id) -> File:
-    """An attachment of a customer's conversation. Whoever gets this may be handed its content."""
-    about = sa.select(attachments.c.name, attachments.c.media_type).where(ours(attachments))
-    row = db.one(
-        about.where(attachments.c.id == file_id, attachments.c.conversation_id == inbox.get(db, id).id)
-    )
-    if row is None:
-        raise NotFound
-    return File(file_id, Name(text=row.name, author=FROM_OUTSIDE), row.media_type)
+def conversations_file(db: Db, id: Id, file_id: Id) -> attachments.Encoded:
+    """An attachment of a customer's conversation."""
+    return attachments.encoded(db, inbox.get(db, id).id, file_id)
 
 
 _LAST_SPOKEN = records.IN_CONVERSATION.where(~messages.c.is_private).order_by(messages.c.seq.desc()).limit(1)

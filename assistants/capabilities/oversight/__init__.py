@@ -1,14 +1,25 @@
-"""What was done, what is in doubt, and what waits for a yes."""
+"""What was done, what is in doubt, what waits for a yes, and what each member was told."""
 
 from assistants.capabilities.oversight.attempts import attempt_label, attempts_list, attempts_resolve
 from assistants.capabilities.oversight.audit_log import audit_list
+from assistants.capabilities.oversight.badges import badges_get
 from assistants.capabilities.oversight.confirmations import confirmations_answer, confirmations_list
+from assistants.capabilities.oversight.notices import notices_list, notices_mark_read
 from gateway.language import Phrase
 from gateway.parts import Part
 
 PART = Part(
     "oversight",
-    capabilities=[audit_list, attempts_list, attempts_resolve, confirmations_list, confirmations_answer],
+    capabilities=[
+        audit_list,
+        attempts_list,
+        attempts_resolve,
+        confirmations_list,
+        confirmations_answer,
+        notices_list,
+        notices_mark_read,
+        badges_get,
+    ],
     labels={"att": attempt_label},
     words={
         "attempts": Phrase("Calls in doubt", "Acciones en duda", "Ações em dúvida"),

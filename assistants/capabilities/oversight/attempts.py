@@ -10,14 +10,19 @@ from pydantic import Field
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
 from gateway.capability.types import FROM_OUTSIDE, Name, Trusted
-from gateway.db import Db
+from gateway.db import Db, Row, lookup
 from gateway.errors import NotFound, Refused
 from gateway.executor import audit, recovery, wording
 from gateway.executor.ledger import UNSETTLED, attempts
+from gateway.identity.speaker import Speaker
 from gateway.language import Phrase
 from gateway.parts import Personal
 
 MOST_LISTED = 100
+
+_UNKNOWN = (
+    lookup(attempts).where(attempts.c.state == "unknown", sa.text(UNSETTLED)).order_by(attempts.c.created_at)
+)
 
 NOT_IN_DOUBT = Phrase(
     "That call is no longer in doubt.", "Esa acción ya no está en duda.", "Essa ação não está mais em dúvida."
@@ -43,15 +48,13 @@ class Resolved:
     status: Literal["confirmed", "failed"]
 
 
+def in_doubt(db: Db, speaker: Speaker) -> list[Row]:
+    return [row for row in db.all(_UNKNOWN) if audit.verdict_on(db, row, speaker).allowed]
+
+
 @query(scopes=["attempts:read"], title=Phrase("Calls in doubt", "Acciones en duda", "Ações em dúvida"))
 def attempts_list(call: Call, db: Db) -> Attempts:
     """Commands whose outcome is unknown. Each stays locked until it is resolved."""
-    in_doubt = (
-        db.select(attempts, attempts.c.state == "unknown")
-        .where(sa.text(UNSETTLED))
-        .order_by(attempts.c.created_at)
-    )
-    visible = [row for row in db.all(in_doubt) if audit.verdict_on(db, row, call.speaker).allowed]
     return Attempts(
         [
             Attempt(
@@ -61,7 +64,7 @@ def attempts_list(call: Call, db: Db) -> Attempts:
                 Name.of(row.speaker.get("credential") or row.speaker["name"], FROM_OUTSIDE),
                 row.created_at,
             )
-            for row in visible[:MOST_LISTED]
+            for row in in_doubt(db, call.speaker)[:MOST_LISTED]
         ]
     )
 

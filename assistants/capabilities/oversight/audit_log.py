@@ -19,6 +19,8 @@ from gateway.language import Phrase, said
 from gateway.policy import Origin, Tier
 
 PAGE = 30
+# Every page of the panel makes these calls, so they are listed only when asked for by name or refused.
+ROUTINE = ("badges_get", "conversations_version")
 
 Short = Annotated[str, Field(max_length=64)]
 
@@ -63,6 +65,8 @@ def audit_list(
     conditions = [audit.c[name] == value for name, value in equal.items() if value]
     usual = {"outcome": "ok", "origin": "chat"}
     indexed = [sa.text(UNUSUAL[name]) for name in usual if equal[name] and equal[name] != usual[name]]
+    if not capability:
+        conditions.append(audit.c.capability.not_in(ROUTINE) | (audit.c.outcome != "ok"))
     if only_commands:
         conditions.append(audit.c.attempt_id.is_not(None))
     conditions += within(db.assistant, audit.c.created_at, since, until)

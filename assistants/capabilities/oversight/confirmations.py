@@ -1,21 +1,29 @@
 """Questions that wait for someone other than their speaker. No model may read or answer these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
 
+import sqlalchemy as sa
 from pydantic import Field
 
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
 from gateway.capability.types import Trusted
 from gateway.clock import now
-from gateway.db import Db
+from gateway.db import Db, Row, lookup
 from gateway.executor import asking
 from gateway.executor.answering import Answer, record_answer
 from gateway.executor.asking import confirmations
 from gateway.identity.speaker import Speaker
 from gateway.language import Phrase
+
+_PENDING = (
+    lookup(confirmations)
+    .where(confirmations.c.state == "pending", confirmations.c.expires_at > sa.bindparam("now"))
+    .order_by(confirmations.c.created_at)
+)
 
 
 @dataclass
@@ -32,13 +40,16 @@ class Questions:
     confirmations: list[Question]
 
 
+def pending(db: Db) -> Sequence[Row]:
+    return db.all(_PENDING, now=now())
+
+
 # Each member gets only their own, so no scope is needed, whatever their role lists.
 @query(min_audience="contact", tool=False, title=Phrase("Approvals", "Aprobaciones", "Aprovações"))
 def confirmations_list(call: Call, db: Db) -> Questions:
     """Calls that wait for the speaker's approval, and the speaker's own that wait for someone else's."""
-    pending = db.select(confirmations, confirmations.c.state == "pending", confirmations.c.expires_at > now())
     questions = []
-    for row in db.all(pending.order_by(confirmations.c.created_at)):
+    for row in pending(db):
         if asking.is_for_speaker(row):
             continue
         may_answer = asking.may_answer(db, row, call.speaker)

@@ -9,7 +9,7 @@ from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
 from gateway.capability.types import Etag, IfMatch, Trusted, etag_of
 from gateway.db import Db
-from gateway.errors import NotFound, Refused
+from gateway.errors import Refused
 from gateway.identity import team
 from gateway.language import Phrase
 from gateway.phones import is_mobile_unclear
@@ -119,10 +119,7 @@ def team_remove(db: Db, id: Short) -> Member:
 
 
 def _member(db: Db, id: str) -> Member:
-    member = team.find(db, id)
-    if member is None:
-        raise NotFound
-    return _shown(member)
+    return _shown(team.get(db, id))
 
 
 def _shown(member: team.Member) -> Member:

@@ -69,8 +69,7 @@ async def new(visit: Visit) -> web.Response:
 
 
 async def change(visit: Visit) -> web.Response:
-    name = visit.posted["_do"]
-    changed = await visit.write(name, **visit.submitted(name))
+    changed = await visit.run_posted()
     return visit.done(f"appointments/{changed['id']}", TOLD if changed["customer_was_told"] else NOT_TOLD)
 
 

@@ -14,7 +14,7 @@ async def log(visit: Visit) -> web.Response:
     found = await visit.read("audit_list", **visit.filters("audit_list"))
     verdicts = toolset_of(visit.assistant, visit.speaker).verdicts
     known = [name for name, verdict in verdicts.items() if verdict.reason in ("allowed", "lacks")]
-    members = (await visit.read("team_list"))["members"] if visit.can("team_list") else []
+    members = (await visit.read_if_there("team_list") or {}).get("members", ())
     return visit.render(
         "audit.html",
         **found,

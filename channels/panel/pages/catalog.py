@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from channels.panel.area import STAY, Area
-from channels.panel.business import RECORD, read_if_there, searched
+from channels.panel.business import RECORD, searched
 from channels.panel.visit import Visit
 from gateway.language import Phrase
 from gateway.web import json_response
@@ -17,7 +17,7 @@ async def listing(visit: Visit) -> web.Response:
     return visit.render("catalog/list.html", **found, categories=await _categories(visit))
 
 
-@AREA.page("/suggestions")
+@AREA.data("/suggestions")
 async def suggestions(visit: Visit) -> web.StreamResponse:
     """For the lines of an order: the variants that fit what has been typed, by the names that orders take."""
     found = await visit.read("inventory_search", **visit.filters("inventory_search"))
@@ -65,4 +65,4 @@ async def detail(visit: Visit) -> web.Response:
 
 
 async def _categories(visit: Visit) -> list[str]:
-    return [each["name"] for each in await read_if_there(visit, "inventory_categories") or ()]
+    return [each["name"] for each in await visit.read_if_there("inventory_categories") or ()]

@@ -4,7 +4,7 @@ import orjson
 from aiohttp import web
 
 from channels.panel.area import STAY, Area
-from channels.panel.business import RECORD, read_if_there, searched
+from channels.panel.business import RECORD, searched
 from channels.panel.visit import Visit
 from gateway.language import Phrase
 from gateway.phones import is_mobile_unclear
@@ -17,7 +17,7 @@ EDITS = ("update", "accept", "accept_claim", "remove_claim", "remove_note", "rem
 @AREA.page()
 async def listing(visit: Visit) -> web.Response:
     found = await searched(visit, "contacts_search", "contacts_list")
-    return visit.render("contacts/list.html", **found, in_use=await read_if_there(visit, "contacts_tags"))
+    return visit.render("contacts/list.html", **found, in_use=await visit.read_if_there("contacts_tags"))
 
 
 @AREA.page("/new", forms={"contacts_upsert": "contacts/{id}"})
@@ -43,11 +43,11 @@ async def detail(visit: Visit) -> web.Response:
     return visit.render(
         "contacts/one.html",
         contact=await visit.read("contacts_get", id=id),
-        notes=await read_if_there(visit, "contacts_notes", id=id, page=visit.request.query.get("page", 1)),
-        agenda=await read_if_there(visit, "appointments_list", contact_id=id),
-        orders=await read_if_there(visit, "orders_list", contact_id=id),
-        account=await read_if_there(visit, "payments_balance", contact_id=id),
-        tasks=await read_if_there(visit, "tasks_list", contact_id=id),
+        notes=await visit.read_if_there("contacts_notes", id=id, page=visit.request.query.get("page", 1)),
+        agenda=await visit.read_if_there("appointments_list", contact_id=id),
+        orders=await visit.read_if_there("orders_list", contact_id=id),
+        account=await visit.read_if_there("payments_balance", contact_id=id),
+        tasks=await visit.read_if_there("tasks_list", contact_id=id),
         is_mobile_unclear=is_mobile_unclear,
     )
 
@@ -66,7 +66,7 @@ async def merge(visit: Visit) -> web.Response:
     return visit.render("contacts/merge.html", contact=contact, others=list(others.values()))
 
 
-@AREA.page(f"{RECORD}/export")
+@AREA.data(f"{RECORD}/export")
 async def export(visit: Visit) -> web.Response:
     id = visit.params["id"]
     return web.Response(

@@ -6,7 +6,6 @@ from datetime import timedelta
 from aiohttp import web
 
 from channels.panel.area import Area
-from channels.panel.business import read_if_there
 from channels.panel.charts import chart_of
 from channels.panel.visit import Visit
 from gateway.clock import now
@@ -24,7 +23,7 @@ async def overview(visit: Visit) -> web.Response:
     days = PERIODS.get(visit.request.query.get("days", ""), 30)
     since = day_of(visit.assistant, now()) - timedelta(days=days - 1)
     found = await asyncio.gather(
-        *(read_if_there(visit, f"reports_{name}", since=since.isoformat(), daily=True) for name in REPORTS)
+        *(visit.read_if_there(f"reports_{name}", since=since.isoformat(), daily=True) for name in REPORTS)
     )
     return visit.render(
         "dashboard.html", days=days, chart_of=chart_of, **dict(zip(REPORTS, found, strict=True))

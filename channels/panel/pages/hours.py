@@ -38,30 +38,28 @@ async def set_hours(visit: Visit) -> web.Response:
 
 
 async def add_closure(visit: Visit) -> web.Response:
-    name = "appointments_add_closure"
-    return _after_closing(visit, await visit.write(name, **visit.submitted(name)))
+    return _after_closing(visit, await visit.run_posted())
 
 
 def _after_closing(visit: Visit, changed: dict[str, Any]) -> web.Response:
     return visit.render("hours/stranded.html", **changed["stranded"]) if changed["stranded"] else visit.done()
 
 
-def _saving(name: str, among: str) -> View:
+def _saving(among: str) -> View:
     """These commands add or change by name, so a form that adds must not name one that is there."""
 
     async def save(visit: Visit) -> web.Response:
         taken = {fold(each["name"]) for each in (await visit.read("appointments_setup"))[among]}
         if fold(visit.posted["name"].strip()) in taken:
             raise Refused(NAME_TAKEN)
-        await visit.write(name, **visit.submitted(name))
+        await visit.run_posted()
         return visit.done()
 
     return save
 
 
 async def add_feed(visit: Visit) -> web.Response:
-    name = "appointments_add_feed"
-    address = (await visit.write(name, **visit.submitted(name)))["url"]
+    address = (await visit.run_posted())["url"]
     return visit.done(message=None) if address == WITHHELD else await setup(visit, address)
 
 
@@ -71,8 +69,8 @@ async def add_feed(visit: Visit) -> web.Response:
         "appointments_set_rules": STAY,
         "appointments_add_closure": add_closure,
         "appointments_remove_closure": STAY,
-        "appointments_save_service": _saving("appointments_save_service", "services"),
-        "appointments_save_resource": _saving("appointments_save_resource", "resources"),
+        "appointments_save_service": _saving("services"),
+        "appointments_save_resource": _saving("resources"),
         "appointments_add_calendar": STAY,
         "appointments_refresh_calendars": STAY,
         "appointments_remove_calendar": STAY,

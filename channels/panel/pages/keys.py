@@ -28,8 +28,7 @@ SHOWN_ALREADY = Phrase(
 
 async def _reveal(visit: Visit) -> web.Response:
     """The key is in this one response, and in no cookie or address."""
-    name = visit.posted["_do"]
-    made = await visit.write(name, **visit.submitted(name))
+    made = await visit.run_posted()
     if made["key"] == WITHHELD:
         return visit.redirect(visit.url(f"keys/{made['id']}"), SHOWN_ALREADY, "waiting")
     return await _one(visit, made["id"], made["key"])

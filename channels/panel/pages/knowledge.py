@@ -13,7 +13,7 @@ AREA = Area("knowledge", Phrase("Knowledge", "Conocimiento", "Conhecimento"), "k
 async def upload(visit: Visit) -> web.Response:
     staged = await visit.stage("knowledge_upload", visit.posted.files.get("file"))
     visit.posted.fields.pop("_key", None)  # A file sent twice is staged twice, and only replaces itself.
-    document = await visit.write("knowledge_upload", **visit.submitted("knowledge_upload") | staged)
+    document = await visit.run_posted(**staged)
     return visit.done(f"knowledge/{document['id']}")
 
 
@@ -26,7 +26,7 @@ async def listing(visit: Visit) -> web.Response:
 
 
 async def answer(visit: Visit) -> web.Response:
-    await visit.write("knowledge_add", **visit.submitted("knowledge_add"))
+    await visit.run_posted()
     await visit.write("knowledge_dismiss_question", id=visit.posted["question"])
     return visit.done()
 

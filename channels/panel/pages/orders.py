@@ -6,7 +6,7 @@ from typing import Any
 from aiohttp import web
 
 from channels.panel.area import STAY, Area
-from channels.panel.business import RECORD, customer_choice, read_if_there
+from channels.panel.business import RECORD, customer_choice
 from channels.panel.visit import Visit
 from gateway.errors import InvalidArguments
 from gateway.language import Phrase
@@ -32,7 +32,7 @@ def _typed_lines(visit: Visit) -> list[dict[str, Any]]:
 
 
 async def save(visit: Visit) -> web.Response:
-    name, lines = visit.posted["_do"], _typed_lines(visit)
+    lines = _typed_lines(visit)
     if not lines:
         raise InvalidArguments(NO_LINES)
     if id := visit.params.get("id"):
@@ -44,7 +44,7 @@ async def save(visit: Visit) -> web.Response:
         for line in lines:
             if not line.get("extra") and (variant_id := sold.get(line.get("item"))):
                 line["item"] = variant_id
-    order = await visit.write(name, **visit.submitted(name) | {"items": lines})
+    order = await visit.run_posted(items=lines)
     return visit.done(f"orders/{order['id']}")
 
 
@@ -59,7 +59,7 @@ async def new(visit: Visit) -> web.Response:
 @AREA.page(RECORD, forms=dict.fromkeys(STEPS, STAY))
 async def detail(visit: Visit) -> web.Response:
     order = await visit.read("orders_get", order_id=visit.params["id"])
-    paid = await read_if_there(visit, "payments_list", order_id=order["id"])
+    paid = await visit.read_if_there("payments_list", order_id=order["id"])
     return visit.render(
         "orders/one.html", order=order, Decimal=Decimal, payments=paid["payments"] if paid else []
     )

@@ -5,7 +5,7 @@ from decimal import Decimal
 from aiohttp import web
 
 from channels.panel.area import STAY, Area
-from channels.panel.business import RECORD, read_if_there
+from channels.panel.business import RECORD
 from channels.panel.visit import Visit
 from gateway.language import Phrase
 
@@ -27,8 +27,7 @@ async def detail(visit: Visit) -> web.Response:
 
 
 async def make_link(visit: Visit) -> web.Response:
-    name = "payments_create_link"
-    return await account(visit, (await visit.write(name, **visit.submitted(name)))["url"])
+    return await account(visit, (await visit.run_posted())["url"])
 
 
 @AREA.page(
@@ -45,7 +44,7 @@ async def account(visit: Visit, link: str | None = None) -> web.Response:
     return visit.render(
         "payments/account.html",
         account=await visit.read("payments_balance", contact_id=id),
-        contact=await read_if_there(visit, "contacts_get", id=id),
+        contact=await visit.read_if_there("contacts_get", id=id),
         charged=await visit.read("payments_charges", contact_id=id, page=page),
         paid=await visit.read("payments_list", contact_id=id, page=page),
         link=link,

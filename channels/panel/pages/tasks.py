@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from channels.panel.area import Area
-from channels.panel.business import RECORD, customer_choice, read_if_there
+from channels.panel.business import RECORD, customer_choice
 from channels.panel.visit import Visit
 from gateway.language import Phrase
 
@@ -34,4 +34,4 @@ async def detail(visit: Visit) -> web.Response:
 
 
 async def _team(visit: Visit) -> list[tuple[str, str]]:
-    return [(each["id"], each["name"]) for each in await read_if_there(visit, "tasks_assignees") or ()]
+    return [(each["id"], each["name"]) for each in await visit.read_if_there("tasks_assignees") or ()]

@@ -648,6 +648,7 @@ def upgrade() -> None:
         sa.Column("standing", sa.Text(), nullable=False),
         sa.Column("floor", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("translations", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("link", sa.Text(), nullable=True),
         sa.Column("contact_id", sa.Text(), nullable=True),
         sa.Column("data", sa.JSON(none_as_null=True), nullable=False),
@@ -661,6 +662,14 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=None,
         postgresql_where=None,
+    )
+    op.create_index(
+        op.f("ix_notices_assistant_member_id_standing_created_at"),
+        "notices",
+        ["assistant", "member_id", "standing", "created_at"],
+        unique=False,
+        sqlite_where=sa.text("read_at IS NULL"),
+        postgresql_where=sa.text("read_at IS NULL"),
     )
     op.create_table(
         "orders",

@@ -11,7 +11,7 @@ from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
 from gateway.capability.types import Secret, Trusted
 from gateway.db import Db
-from gateway.errors import NotFound, Refused
+from gateway.errors import Refused
 from gateway.identity import enrolment, handsets, team
 from gateway.language import Phrase
 from gateway.policy import Tier
@@ -52,7 +52,7 @@ class Handout:
 )
 def team_access(db: Db, id: Id) -> Access:
     """Whether a member has a password, their panel sessions, and their WhatsApp handsets."""
-    member = _member(db, id)
+    member = team.get(db, id)
     return Access(
         accounts.stored_hash(db, id) is not None,
         len(accounts.sessions_of(db, id)),
@@ -107,16 +107,9 @@ def team_forget_handset(call: Call, db: Db, id: Id) -> None:
     links.withdraw(db, id)  # That handset may hold one.
 
 
-def _member(db: Db, id: str) -> team.Member:
-    member = team.find(db, id)
-    if member is None:
-        raise NotFound
-    return member
-
-
 def _managed(call: Call, db: Db, id: str) -> team.Member:
     """Owners come from the config alone, so one cannot take another's place from here."""
-    member = _member(db, id)
+    member = team.get(db, id)
     if member.tier == Tier.OWNER and id != call.speaker.member_id:
         raise Refused(NOT_ANOTHER_OWNER)
     return member
