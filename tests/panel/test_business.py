@@ -4,10 +4,12 @@ import json
 import re
 from decimal import Decimal
 from html import unescape
+from typing import get_args
 
 import pytest
 
 from assistants.capabilities.imports.loading import import_files
+from assistants.capabilities.orders.tables import Status, orders
 from gateway.db import Db
 from tests.panel.people import hired, signed_in
 from tests.panel.stocked import WITHOUT_RECORDS, stock, upload
@@ -313,3 +315,11 @@ async def test_the_dashboard_describes_each_chart_and_counts_a_handoff_once(shop
     assert charts[0].startswith("Conversations: by day. The highest was 2,")
     assert charts[1].startswith("Handoffs: by day. The highest was 1,")
     assert "210.00" in charts[2]
+
+
+@pytest.mark.parametrize("status", get_args(Status))
+async def test_an_order_is_drawn_in_every_status(shop, status):
+    it, ana = await stock(shop), await signed_in(shop)
+    await shop.assistant.write(lambda db: db.update(orders, it.order, status=status))
+    pages = (f"orders?status={status}", f"orders/{it.order}", f"contacts/{it.contact}")
+    assert ["#1001" in (await ana.get(each)).text for each in pages] == [True] * 3

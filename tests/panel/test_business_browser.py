@@ -45,3 +45,59 @@ async def test_a_sale_at_the_counter_and_a_booking_open_by_keyboard(browser, sho
     await page.goto(f"{shop.url}{PANEL}appointments?date={it.day}")
     await press(page, page.get_by_role("link", name="Camila Paz"))
     await expect(page.get_by_role("heading", name="Tune-up")).to_be_visible()
+
+
+async def choose(page, name, role="link"):
+    async with page.expect_navigation():
+        await page.get_by_role(role, name=name, exact=True).first.click()
+
+
+async def choose_camila(page):
+    await page.get_by_role("searchbox").fill("5491155500111")
+    async with page.expect_navigation():
+        await page.keyboard.press("Enter")
+    await choose(page, "Camila Paz")
+
+
+async def test_an_orders_lines_outlast_a_refusal_a_change_of_tab_and_choosing_the_customer(browser, shop):
+    browser.expect_errors("status of 4")
+    it, page = await stock(shop), await open_panel(browser, shop)
+    await page.goto(f"{shop.url}{PANEL}orders/new")
+    await page.locator("[name='items.0.item']").fill("H-M")
+    await page.get_by_role("button", name="Add a line").click()
+    await page.locator("[name='items.1.item']").fill("Gift wrap")
+    await page.locator("[name=staff_note]").fill("For Friday")
+    await choose(page, "Save", "button")
+    await expect(page.get_by_role("alert")).to_be_visible()
+    await page.locator("[name='items.1.price']").fill("5")
+    await page.locator("[name='items.1.extra']").check()
+
+    await choose(page, "Quote")  # It has no form until it has a customer.
+    await choose_camila(page)
+    await choose(page, "Save", "button")
+    quote = await shop.data("orders_get", order_id=page.url.rpartition("/")[2])
+    assert (quote["status"], quote["contact_id"], quote["total"]) == ("quote", it.contact, "105.00")
+    assert quote["staff_note"] == "For Friday"
+    assert await page.evaluate("sessionStorage.length") == 0
+
+
+async def test_a_free_time_replaces_the_typed_one_and_keeps_the_rest(browser, shop):
+    it, page = await stock(shop), await open_panel(browser, shop)
+    await page.goto(f"{shop.url}{PANEL}appointments/new?date={it.day}")
+    await page.locator("#when [name=date]").fill("2100-01-01")
+    await page.locator("[name=note]").fill("Bring the basket")
+    await choose(page, "15:00")
+    await choose_camila(page)
+    await choose(page, "Book", "button")
+    booking = await shop.data("appointments_get", id=page.url.rpartition("/")[2])
+    assert (booking["starts_at"][:16], booking["note"]) == (f"{it.day}T15:00", "Bring the basket")
+
+
+async def test_sending_one_form_keeps_what_is_typed_in_another_and_not_its_own(browser, shop):
+    it, page = await stock(shop), await open_panel(browser, shop)
+    await page.goto(f"{shop.url}{PANEL}contacts/{it.contact}")
+    await page.get_by_label("New note").fill("Half a thought")
+    await page.get_by_label("New tag").fill("racer")
+    await choose(page, "Add", "button")
+    await expect(page.get_by_label("New note")).to_have_value("Half a thought")
+    await expect(page.get_by_label("New tag")).to_have_value("")

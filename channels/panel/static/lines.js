@@ -4,12 +4,17 @@ const add = document.getElementById("add-line");
 let next = lines.children.length;
 let pause;
 
-add.addEventListener("click", () => {
+function addLine(number) {
   const line = document.getElementById("spare-line").content.firstElementChild.cloneNode(true);
-  for (const input of line.querySelectorAll("input")) input.name = input.name.replace("new", next);
-  next += 1;
-  lines.append(line);
-  line.querySelector("input").focus();
+  for (const input of line.querySelectorAll("input")) input.name = input.name.replace("new", number);
+  next = Math.max(next, number + 1);
+  return lines.appendChild(line);
+}
+
+add.addEventListener("click", () => addLine(next).querySelector("input").focus());
+
+document.addEventListener("restoring", ({ detail: name }) => {
+  if (name.startsWith("items.") && !lines.closest("form").elements[name]) addLine(Number(name.split(".")[1]));
 });
 
 lines.addEventListener("click", ({ target }) => {

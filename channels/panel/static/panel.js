@@ -1,4 +1,5 @@
-// What every page does: guarded forms, copy buttons, and staying up to date.
+// What every page does: guarded forms, copy buttons, drafts, and staying up to date.
+import "./drafts.js";
 import "./live.js";
 
 document.addEventListener("submit", (event) => {
