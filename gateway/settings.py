@@ -186,6 +186,13 @@ class Limits(Settings):
     contact_share: Fraction = Field(0.3, description="The part for contacts. The rest is the team's.")
     calls_per_minute: PositiveInt = Field(600, description="From one API key or connected app.")
     message_characters: PositiveInt = Field(4096, description="The longest message.")
+    upload_megabytes_per_day: PositiveInt = Field(
+        50,
+        description="Of files from the guests at one IP address, from its contacts, or from one WhatsApp number.",
+    )
+    stored_megabytes: PositiveInt = Field(
+        2000, description="Of files kept from all guests together, and again from all contacts."
+    )
     steps: PositiveInt = Field(8, description="Rounds of tool calls in one turn.")
     turn_seconds: PositiveFloat = Field(120, description="How long the model may take over one turn.")
 

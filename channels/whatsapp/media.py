@@ -18,6 +18,7 @@ from gateway.conversations.attachments import Upload
 from gateway.db import Db
 from gateway.errors import InvalidArguments, TooLarge
 from gateway.language import language_of
+from gateway.limits import uploads
 
 log = structlog.get_logger()
 
@@ -74,11 +75,17 @@ def _attach(db: Db, job: jobs.Job, conversation_id: str, fetched: list[_Fetched]
         return
     text = "\n".join(filter(None, [message.text, *(each.transcript for each in fetched)]))
     data = {name: value for name, value in message.data.items() if name != "media"}
-    data["attachments"] = [
-        attachments.store(db, conversation_id, each.upload) for each in fetched if each.upload
-    ]
+    files = [each.upload for each in fetched if each.upload]
+    crowd = None if job.payload["is_team"] else conversation.tier
+    try:
+        uploads.make_room(db, crowd, conversation.address, files)
+    except TooLarge:
+        files = []
+        if not all(each.transcript for each in fetched):  # A voice note's words are kept without its sound.
+            data["unreadable"] = "no_room"
+    data["attachments"] = [attachments.store(db, conversation_id, each, crowd) for each in files]
     if unreadable := next((each.unreadable for each in fetched if each.unreadable), None):
-        data["unreadable"] = unreadable
+        data.setdefault("unreadable", unreadable)
     db.update(records.messages, message.id, text=text, data=data)
     language = conversation.language if message.is_foreign else language_of(text, conversation.language)
     records.change(db, conversation, language=language)

@@ -75,6 +75,11 @@ UNREADABLE = {
         "Ese archivo es demasiado grande. Por favor, envía uno de menos de 10 MB.",
         "Esse arquivo é grande demais. Por favor, envie um com menos de 10 MB.",
     ),
+    "no_room": Phrase(
+        "We cannot receive more files right now. Please write instead.",
+        "Ahora no podemos recibir más archivos. Por favor, escribe tu mensaje.",
+        "Não podemos receber mais arquivos agora. Por favor, escreva sua mensagem.",
+    ),
     "unavailable": Phrase(
         "That file did not arrive. Could you send it again?",
         "Ese archivo no llegó. ¿Podrías enviarlo de nuevo?",

@@ -18,6 +18,7 @@ _CANNOT_READ = {
     "voice": "A voice note that could not be transcribed. Ask them to type it.",
     "unsupported": "Something that cannot be opened here. Only text, photos and PDFs can.",
     "too_large": "A file that is over the limit of 10 MB.",
+    "no_room": "A file that was not kept, because no more can be received now. Ask them to write instead.",
     "unavailable": "A file that did not arrive. Ask them to send it again.",
     "too_long": "A message that is too long to read. Ask for a shorter one.",
 }

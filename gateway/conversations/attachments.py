@@ -12,9 +12,11 @@ from gateway.conversations.records import conversations
 from gateway.db import Db
 from gateway.errors import InvalidArguments, NotFound, TooLarge
 from gateway.language import Phrase
-from gateway.store.schema import belongs_to, index, required, table
+from gateway.policy import Tier
+from gateway.store.schema import TierName, belongs_to, index, optional, required, table
 
 LARGEST = 10 * 1024 * 1024
+LEAST_ROOM = 32 * 1024  # What a smaller file counts as, so that their number is bounded too.
 LONGEST_SIDE = 2000  # Models take no more detail than this.
 MOST_PIXELS = 50_000_000
 PDF = "application/pdf"
@@ -26,8 +28,11 @@ attachments = table(
     belongs_to("conversation_id", conversations),
     required("name", sa.Text),
     required("media_type", sa.Text),
+    optional("crowd", TierName),  # Whose allowance it counts against. None for the team's.
+    required("room", sa.Integer),
     required("content", sa.LargeBinary),
     index("conversation_id"),
+    index("assistant", "crowd", "room"),
 )
 
 _TOO_LARGE = Phrase(
@@ -48,6 +53,10 @@ class Upload:
     media_type: str
     content: bytes
 
+    @property
+    def room(self) -> int:
+        return max(len(self.content), LEAST_ROOM)
+
     @classmethod
     def checked(cls, name: str, content: bytes) -> Self:
         """A PDF, or an image redrawn upright, at a useful size and without its metadata. Call it in a thread."""
@@ -57,10 +66,17 @@ class Upload:
         return cls(name, PDF, content) if content.startswith(b"%PDF-") else cls(name, *_redrawn(content))
 
 
-def store(db: Db, conversation_id: str, upload: Upload) -> dict[str, Any]:
+def store(db: Db, conversation_id: str, upload: Upload, crowd: Tier | None = None) -> dict[str, Any]:
     """Returns what a message lists under `attachments`."""
     about = {"name": upload.name, "media_type": upload.media_type}
-    id = db.insert(attachments, conversation_id=conversation_id, content=upload.content, **about)
+    id = db.insert(
+        attachments,
+        conversation_id=conversation_id,
+        crowd=crowd,
+        room=upload.room,
+        content=upload.content,
+        **about,
+    )
     return {"id": id, "size": len(upload.content), **about}
 
 

@@ -20,7 +20,7 @@ from gateway.executor.phrases import Closed
 from gateway.identity.speaker import Speaker
 from gateway.ids import digest
 from gateway.language import NO, YES, Language, Phrase, language_of, said
-from gateway.limits import rates
+from gateway.limits import rates, uploads
 from gateway.policy import Tier
 
 MESSAGE_RECEIVED = EventKind(
@@ -97,8 +97,10 @@ def accept(db: Db, speaker: Speaker, incoming: Incoming) -> Receipt:
         return _turn_away(db, conversation, draft, Closed(), tell=True)
 
     if incoming.uploads:
+        crowd = rates.crowd_of(speaker)
+        uploads.make_room(db, crowd, incoming.network or incoming.address, incoming.uploads)
         draft.data["attachments"] = [
-            attachments.store(db, conversation.id, each) for each in incoming.uploads
+            attachments.store(db, conversation.id, each, crowd) for each in incoming.uploads
         ]
     draft.speaker = speaker.to_json() if wants_turn else None
     message = _store(db, conversation, draft, incoming)

@@ -174,6 +174,13 @@ async def test_what_cannot_be_read_is_said_so_without_the_model(shop, provider, 
     assert shop.model.requests == []
 
 
+async def test_a_file_past_the_days_allowance_is_not_kept_and_its_sender_is_told(start, provider):
+    shop, ada = await start(limits={"upload_megabytes_per_day": 1}), provider.handset(CUSTOMER)
+    await ada.send_file(b"%PDF-" + bytes(2**20), "application/pdf")
+    assert "cannot receive more files" in (await ada.receive()).text
+    assert not await shop.assistant.read(lambda db: db.all(db.select(attachments.attachments)))
+
+
 @only_meta
 async def test_an_unknown_kind_and_an_overlong_text_are_answered(start, provider):
     shop, ada = await start(limits={"message_characters": 20}), provider.handset(CUSTOMER)

@@ -11,4 +11,8 @@ HIGH_RATES = dict.fromkeys(
     ),
     10_000_000,
 )
-HIGH_LIMITS = HIGH_RATES | {"turns_at_once": 10_000, "daily_budget": 1_000_000}
+HIGH_LIMITS = HIGH_RATES | {
+    "turns_at_once": 10_000,
+    "daily_budget": 1_000_000,
+    "upload_megabytes_per_day": 1_000_000,
+}
