@@ -11,6 +11,7 @@ from gateway import search
 from gateway.clock import now
 from gateway.conversations import inbox
 from gateway.conversations.records import conversations
+from gateway.identity.handsets import handsets
 from gateway.policy import Tier
 from tests.core import world
 from tests.panel.people import conversation_of, hired, signed_in
@@ -288,3 +289,25 @@ async def test_an_open_page_hears_of_changes_and_its_stream_ends_with_the_member
         await eventually(has_heard)
         await workshop.data("team_remove", id=marta.id)
         assert [each.name async for each in events][-1] == "ended"
+
+
+async def test_only_who_may_edit_contacts_trusts_a_changed_number_again(workshop, twilio):
+    await workshop.data("contacts_upsert", name="Carla", phone=CUSTOMER)
+    handset = twilio.handset(CUSTOMER)
+    await handset.ask("Hello")
+    await workshop.assistant.write(lambda db: db.update_where(handsets, suspended_at=now()))
+    await handset.ask("It is still me")
+    id, receptionist = await conversation_of(workshop), await hired(workshop, "receptionist")
+
+    warned = await receptionist.get(f"inbox/{id}")
+    assert "this number changed" in warned.text
+    forged = {"_do": "conversations_reinstate", "id": id}
+    assert (
+        warned.form(forged["_do"]),
+        (await receptionist.request("POST", warned.path, data=forged)).status,
+    ) == (None, 404)
+    assert (await workshop.data("conversations_get", id=id))["conversation"]["tier"] == "guest"
+
+    assert "this number changed" not in (await act(await signed_in(workshop), id, "reinstate")).text
+    await handset.ask("And now?")
+    assert (await workshop.data("conversations_list"))["conversations"][0]["tier"] == "contact"
