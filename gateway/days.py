@@ -18,13 +18,13 @@ def day_of(assistant: "Assistant", moment: datetime) -> date:
     return moment.astimezone(assistant.settings.timezone).date()
 
 
+def start_of(assistant: "Assistant", day: date) -> datetime:
+    return datetime.combine(day, time(), assistant.settings.timezone)
+
+
 def within(
     assistant: "Assistant", moment: sa.ColumnElement[datetime], since: date | None, until: date | None
 ) -> list[Condition]:
     """Both days count whole, however long a change of the clocks makes them."""
-
-    def start_of(day: date) -> datetime:
-        return datetime.combine(day, time(), assistant.settings.timezone)
-
-    conditions = [moment >= start_of(since)] if since else []
-    return [*conditions, moment < start_of(until + timedelta(days=1))] if until else conditions
+    conditions = [moment >= start_of(assistant, since)] if since else []
+    return [*conditions, moment < start_of(assistant, until + timedelta(days=1))] if until else conditions

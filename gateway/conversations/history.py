@@ -34,7 +34,7 @@ turns = table(
         for name in ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
     ),
     index("conversation_id", "number", unique=True),
-    index("assistant", "created_at", "tier", "conversation_id"),  # Reports count from it alone.
+    index("assistant", "created_at"),
 )
 
 _READ = (

@@ -5,9 +5,15 @@ import pytest
 import time_machine
 from genai_prices import Usage, calc_price
 
+from assistants.capabilities.reports.usage import ROLL_UP, usage_days
 from gateway import spend
+from gateway.clock import now
+from gateway.conversations.history import turns
+from gateway.db import Db
+from gateway.jobs.queue import jobs
 from tests.appointments import salon
 from tests.contacts.people import add_carla, does, leave_lead
+from tests.panel.people import signed_in
 from tests.selling.counter import buy, furnish, items
 from tests.shop import owner
 
@@ -115,3 +121,43 @@ def test_a_model_with_no_known_price_costs_nothing_known():
 )
 async def test_a_backward_or_endless_period_is_refused(shop, period):
     assert (await shop.call("reports_sales", **period)).code == "invalid_arguments"
+
+
+@pytest.mark.both_databases
+async def test_days_read_the_same_once_rolled_up_and_a_returning_customer_counts_once(shop):
+    def on(day):
+        return time_machine.travel(datetime(2030, 5, day, 15, tzinfo=UTC))
+
+    async def reports(since):
+        period = {"since": f"2030-05-0{since}", "until": "2030-05-06", "daily": True}
+        return [await shop.data(f"reports_{name}", **period) for name in ("conversations", "spend")]
+
+    with on(1):
+        regular = await shop.visitor()
+    for day in (1, 3, 3, 6):
+        with on(day):
+            await regular.say("Hello")
+            await (await shop.visitor()).say("Hello")
+
+    with on(6):
+        await shop.assistant.write(Db.delete, usage_days)
+        counted = [await reports(since) for since in (1, 2, 3, 4)]
+        assert [(each["conversations"], each["turns"]) for each, _ in counted] == [
+            (5, 8),
+            (4, 6),
+            (4, 6),
+            (2, 2),
+        ]
+        assert [each["count"] for each in counted[0][0]["days"]] == [2, 0, 3, 0, 0, 2]
+
+        await shop.assistant.write(
+            lambda db: db.update_where(jobs, jobs.c.kind == ROLL_UP.name, run_at=now())
+        )
+        await shop.settle()
+        await shop.assistant.write(Db.delete, turns, turns.c.created_at < datetime(2030, 5, 3, tzinfo=UTC))
+        assert [await reports(since) for since in (1, 2, 3, 4)] == counted
+
+
+async def test_an_owners_preview_is_no_customers_conversation(shop):
+    await (await signed_in(shop)).say("Hello", "audiences/guest")
+    assert (await shop.data("reports_conversations"))["conversations"] == 0

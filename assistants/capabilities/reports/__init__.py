@@ -6,6 +6,7 @@ from assistants.capabilities.reports.activity import (
 )
 from assistants.capabilities.reports.sales import reports_sales
 from assistants.capabilities.reports.spending import reports_spend
+from assistants.capabilities.reports.usage import ROLL_UP
 from gateway.language import Phrase
 from gateway.parts import Part
 
@@ -19,6 +20,7 @@ PART = Part(
         reports_handoffs,
         reports_spend,
     ],
+    jobs=[ROLL_UP],
     words={
         "reports": Phrase("Reports", "Informes", "Relatórios"),
         "accepted": Phrase("Accepted", "Aceptados", "Aceitos"),

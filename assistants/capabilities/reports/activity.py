@@ -1,5 +1,6 @@
 """Bookings, leads and conversations over a period."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
@@ -8,17 +9,16 @@ import sqlalchemy as sa
 from assistants.capabilities.appointments.tables import appointments, resources, services
 from assistants.capabilities.orders.tables import SOLD, orders
 from assistants.capabilities.reports.periods import Period, Since, Tally
+from assistants.capabilities.reports.usage import usage_in
 from gateway.capability.decorators import query
 from gateway.capability.types import Trusted
 from gateway.conversations import inbox
-from gateway.conversations.history import turns
 from gateway.conversations.records import conversations
 from gateway.days import Day
 from gateway.db import Db, ours
 from gateway.executor.audit import audit
 from gateway.identity.contacts import contacts
 from gateway.language import Phrase
-from gateway.policy import Tier
 
 MOST_SHARES = 20
 
@@ -135,20 +135,22 @@ def reports_conversations(
 ) -> Conversations:
     """Customers' conversations with the assistant in a period, its turns, and how many wait for a person now."""
     period = Period.of(db, since, until)
-    is_customers = turns.c.tier.in_((Tier.GUEST, Tier.CONTACT))
-    by_day = period.distinct(turns.c.created_at, turns.c.conversation_id, is_customers) if daily else {}
-    taken = period.select(turns.c.created_at, turns.c.conversation_id).where(is_customers)
-    by_channel = sa.select(conversations.c.channel, sa.func.count()).group_by(conversations.c.channel)
-    channels = db.all(by_channel.where(conversations.c.id.in_(taken)))
+    usage, channels, by_day = usage_in(period), Counter[str](), Counter[date]()
+    for day, used in usage.items():
+        for channel, by_gap in used["conversations"].items():
+            by_day[day] += sum(by_gap.values())
+            # Each counts on the first of its days in the period.
+            elapsed = (day - period.since).days
+            channels[channel] += sum(count for gap, count in by_gap.items() if not 0 < int(gap) <= elapsed)
     waiting = sa.select(sa.func.count()).where(ours(conversations), inbox.assigned_to(None))
     return Conversations(
         period.since,
         period.until,
-        sum(count for _, count in channels),
-        db.run(taken.with_only_columns(sa.func.count())).scalar_one(),
+        channels.total(),
+        sum(used["turns"] for used in usage.values()),
         db.run(waiting.where(conversations.c.mode == "requested")).scalar_one(),
-        [Share(*row) for row in sorted(channels, key=lambda row: -row[1])],
-        [DayCount(*each) for each in by_day.items()],
+        [Share(*each) for each in channels.most_common()],
+        [DayCount(day, by_day[day]) for day in period.days if daily],
     )
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from itertools import pairwise
 from typing import Annotated, Any, Self
 
@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from gateway.clock import now
-from gateway.days import Day, day_of, within
+from gateway.days import Day, day_of, start_of, within
 from gateway.db import Condition, Db, Select, ours
 from gateway.errors import InvalidArguments
 from gateway.language import Phrase
@@ -86,8 +86,8 @@ class Period:
     @property
     def _bounds(self) -> list[tuple[int, int]]:
         """When each day starts and ends, as instants are stored."""
-        zone, days = self.db.assistant.settings.timezone, (*self.days, self.until + timedelta(days=1))
-        return list(pairwise(int(datetime.combine(day, time(), zone).timestamp()) * 10**6 for day in days))
+        days = (*self.days, self.until + timedelta(days=1))
+        return list(pairwise(int(start_of(self.db.assistant, day).timestamp()) * 10**6 for day in days))
 
     def _day_number(self, moment: sa.Column[Any]) -> sa.ColumnElement[Any]:
         """A row's place in `days`, by arithmetic alone, so that neither database needs to know about zones."""

@@ -1,16 +1,16 @@
 """What the model cost."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
 from assistants.capabilities.reports.periods import Period, Since
+from assistants.capabilities.reports.usage import usage_in
 from gateway import spend
 from gateway.capability.decorators import query
 from gateway.capability.types import Trusted
-from gateway.conversations.history import turns
 from gateway.days import Day
 from gateway.db import Db
 from gateway.language import Phrase
@@ -50,28 +50,33 @@ class Spend:
 def reports_spend(db: Db, since: Since = None, until: Day | None = None, daily: bool = False) -> Spend:
     """The AI model's tokens, and their estimated cost at list prices. It leaves out `unpriced_models`."""
     period = Period.of(db, since, until)
-    count, *kinds = period.tallies(
-        turns.c.created_at,
-        turns.c.model.is_not(None),
-        of=[1, *(turns.c[kind] for kind in spend.TOKEN_KINDS)],
-        by=turns.c.model,
-    )
-    tokens, models = [kind.by_key for kind in kinds], []
-    for name, taken in count.by_key.most_common():
-        fresh, read, written, output = (each[name] for each in tokens)
-        cost = spend.cost_of(name, fresh, read, written, output)
-        models.append(ModelSpend(name, taken, fresh, read, written, output, cost and round(cost, _DECIMALS)))
-
-    def cost_of_all(tokens: Sequence[Counter[str]]) -> Decimal:
-        costs = (spend.cost_of(model.name, *(each[model.name] for each in tokens)) for model in models)
-        return round(sum(filter(None, costs), Decimal(0)), _DECIMALS)
-
+    usage = usage_in(period)
+    by_model = defaultdict(list)
+    for used in usage.values():
+        for name, figures in used["models"].items():
+            by_model[name].append(figures)
+    totals = {name: [sum(each) for each in zip(*days, strict=True)] for name, days in by_model.items()}
+    models = [_spent(name, *figures) for name, figures in totals.items()]
     return Spend(
         period.since,
         period.until,
         spend.CURRENCY,
-        cost_of_all(tokens),
+        _cost_of(totals),
         [each.name for each in models if each.cost is None],
-        models,
-        [SpendDay(day, cost_of_all([kind.days[day] for kind in kinds])) for day in period.days if daily],
+        sorted(models, key=lambda each: -each.turns),
+        [
+            SpendDay(day, _cost_of(usage[day]["models"] if day in usage else {}))
+            for day in period.days
+            if daily
+        ],
     )
+
+
+def _spent(name: str, turns: int, fresh: int, read: int, written: int, output: int) -> ModelSpend:
+    cost = spend.cost_of(name, fresh, read, written, output)
+    return ModelSpend(name, turns, fresh, read, written, output, cost and round(cost, _DECIMALS))
+
+
+def _cost_of(models: Mapping[str, Sequence[int]]) -> Decimal:
+    costs = (spend.cost_of(name, *tokens) for name, (_, *tokens) in models.items())
+    return round(sum(filter(None, costs), Decimal(0)), _DECIMALS)

@@ -1032,6 +1032,23 @@ def upgrade() -> None:
         postgresql_where=sa.text("contact_id IS NOT NULL"),
     )
     op.create_table(
+        "usage_days",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("assistant", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("usage", sa.JSON(none_as_null=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_usage_days")),
+    )
+    op.create_index(
+        op.f("ix_usage_days_assistant_day"),
+        "usage_days",
+        ["assistant", "day"],
+        unique=True,
+        sqlite_where=None,
+        postgresql_where=None,
+    )
+    op.create_table(
         "webhook_addresses_gone",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("assistant", sa.Text(), nullable=False),
@@ -1296,6 +1313,8 @@ def upgrade() -> None:
         sa.Column("conversation_id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("media_type", sa.Text(), nullable=False),
+        sa.Column("crowd", sa.Text(), nullable=True),
+        sa.Column("room", sa.Integer(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["conversation_id"],
@@ -1304,6 +1323,14 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_attachments")),
+    )
+    op.create_index(
+        op.f("ix_attachments_assistant_crowd_room"),
+        "attachments",
+        ["assistant", "crowd", "room"],
+        unique=False,
+        sqlite_where=None,
+        postgresql_where=None,
     )
     op.create_index(
         op.f("ix_attachments_conversation_id"),
@@ -1805,9 +1832,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_turns")),
     )
     op.create_index(
-        op.f("ix_turns_assistant_created_at_tier_conversation_id"),
+        op.f("ix_turns_assistant_created_at"),
         "turns",
-        ["assistant", "created_at", "tier", "conversation_id"],
+        ["assistant", "created_at"],
         unique=False,
         sqlite_where=None,
         postgresql_where=None,
