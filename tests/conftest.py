@@ -16,6 +16,7 @@ from tiergate.testing.sandbox import sandbox
 pytest_plugins = ["tests.browser"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("long", max_examples=1000, derandomize=False, deadline=None, database=None)
 settings.load_profile("seeded")
 
 

@@ -8,6 +8,9 @@ from typing import Literal
 from gateway.phones import delivered_phone
 
 _USER_ID = re.compile(r"[A-Z]{2}\.(ENT\.)?[A-Za-z0-9]{1,128}")
+_MESSAGE_ID = re.compile(r"[!-~]{1,512}")
+_ERROR_CODE = re.compile(r"[0-9]{1,9}")
+_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")  # PostgreSQL takes no NUL, and UTF-8 no half of an emoji.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +40,7 @@ class Media:
 
 
 Kind = Literal["text", "location", "contacts", "order", "sticker", "reaction", "edit", "unsupported"]
+State = Literal["sent", "delivered", "read", "failed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +62,7 @@ class Status:
 
     message_id: str
     reference: str | None
-    state: Literal["sent", "delivered", "read", "failed"]
+    state: State
     error_code: int | None = None
 
 
@@ -81,5 +85,20 @@ class Echo:
 Update = Inbound | Status | NumberChange | Echo
 
 
-def describe_location(latitude: object, longitude: object, *labels: str | None) -> str:
+def storable(text: str) -> str:
+    """Replaced and not dropped, so that cleaning can never turn a value into someone's phone or id."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def message_id_in(text: str) -> str:
+    if not _MESSAGE_ID.fullmatch(text):
+        raise ValueError("The message's id is missing or malformed.")
+    return text
+
+
+def error_code_in(text: str) -> int | None:
+    return int(text) if _ERROR_CODE.fullmatch(text) else None
+
+
+def describe_location(latitude: str, longitude: str, *labels: str | None) -> str:
     return ", ".join([*filter(None, labels), f"https://maps.google.com/?q={latitude},{longitude}"])

@@ -4,7 +4,7 @@ import hmac
 import json
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
 
 import structlog
 
@@ -15,16 +15,20 @@ from channels.whatsapp.updates import (
     Kind,
     Media,
     NumberChange,
+    State,
     Status,
     Update,
     describe_location,
+    error_code_in,
+    message_id_in,
     sender_of,
+    storable,
 )
 
 log = structlog.get_logger()
 Json = dict[str, Any]
 
-_STATES: dict[str, Literal["sent", "delivered", "read", "failed"]] = {
+_STATES: dict[str, State] = {
     "sent": "sent",
     "delivered": "delivered",
     "read": "read",
@@ -48,7 +52,11 @@ def verify(webhook: Webhook, app_secret: str) -> None:
 
 
 def read_batch(body: bytes, phone_number_id: str) -> list[Update]:
-    batch = json.loads(body)  # orjson would refuse a whole batch for half an emoji in one name
+    try:
+        # Numbers stay text, and orjson is not used: one huge number, or half an emoji, would refuse the batch.
+        batch = json.loads(body, parse_int=str, parse_float=str)
+    except RecursionError:
+        raise ValueError("The body is nested too deeply.") from None
     if not isinstance(batch, dict):
         raise ValueError("The body must be a JSON object.")
     return [
@@ -68,38 +76,37 @@ def _updates(value: Json) -> Iterator[Update]:
         for key in ("wa_id", "user_id")
         if _text(contact, key)
     }
-    readers: dict[str, Callable[[Json], Update | None]] = {
-        "messages": lambda message: _message(message, contacts),
+    readers: dict[str, Callable[[str, Json], Update | None]] = {
+        "messages": lambda id, message: _message(id, message, contacts),
         "statuses": _status,
         "message_echoes": _echo,
     }
     for name, read in readers.items():
         for item in _objects(value, name):
-            if not _text(item, "id") or item.get("group_id"):
+            if item.get("group_id"):
                 continue
             try:
-                if update := read(item):
+                if update := read(message_id_in(_text(item, "id")), item):
                     yield update
-            except (LookupError, TypeError, ValueError, OverflowError, OSError) as error:
+            except (ValueError, OverflowError, OSError) as error:
                 # Refusing the batch would make Meta resend all of it for a week.
-                log.warning("whatsapp_update_skipped", id=item["id"], exc_info=error)
+                log.warning("whatsapp_update_skipped", id=_text(item, "id")[:100], exc_info=error)
 
 
-def _message(message: Json, contacts: dict[str, Json]) -> Inbound | NumberChange | None:
+def _message(id: str, message: Json, contacts: dict[str, Json]) -> Inbound | NumberChange | None:
     digits, user_id = _text(message, "from"), _text(message, "from_user_id")
-    sent_at = datetime.fromtimestamp(int(message["timestamp"]), UTC)
+    sent_at = datetime.fromtimestamp(int(_text(message, "timestamp")), UTC)
     if message.get("type") == "system":
         if _text(message, "system", "type") not in _CHANGES:
             return None
         previous = sender_of(digits, _text(message, "system", "previous_user_id"))
-        return NumberChange(message["id"], previous, sent_at)
+        return NumberChange(id, previous, sent_at)
     if message.get("type") == "revoke":
         return None
     contact = contacts.get(user_id) or contacts.get(digits) or {}
     kind, text = _content(message)
-    context = message.get("context") or {}
     return Inbound(
-        id=message["id"],
+        id=id,
         sender=sender_of(
             digits or _text(contact, "wa_id"),
             user_id or _text(contact, "user_id"),
@@ -117,8 +124,8 @@ def _message(message: Json, contacts: dict[str, Json]) -> Inbound | NumberChange
             if message.get("type") == name
         ),
         option_id=_pressed(message, "id") or _text(message, "button", "payload") or None,
-        quoted_id=_text(context, "id") or None,
-        forwarded=any(mark in context and context[mark] for mark in ("forwarded", "frequently_forwarded")),
+        quoted_id=_text(message, "context", "id") or None,
+        forwarded=any(_at(message, "context", mark) for mark in ("forwarded", "frequently_forwarded")),
         sent_at=sent_at,
     )
 
@@ -130,14 +137,12 @@ def _content(message: Json) -> tuple[Kind, str]:
         case "interactive" if title := _pressed(message, "title"):
             return "text", title
         case "location":
-            place = message["location"]
-            labels = _text(place, "name"), _text(place, "address")
-            return "location", describe_location(place["latitude"], place["longitude"], *labels)
+            fields = ("latitude", "longitude", "name", "address")
+            return "location", describe_location(*(_text(message, "location", each) for each in fields))
         case "contacts":
             return "contacts", "\n".join(map(_card, _objects(message, "contacts")))
         case "order":
-            items = _objects(message["order"], "product_items")
-            return "order", "\n".join(f"{item['quantity']} × {item['product_retailer_id']}" for item in items)
+            return "order", "\n".join(map(_order_line, _objects(message.get("order"), "product_items")))
         case "reaction":
             return "reaction", _text(message, "reaction", "emoji")
         case "sticker":
@@ -157,28 +162,34 @@ def _card(card: Json) -> str:
     return ", ".join([_text(card, "name", "formatted_name"), *phones])
 
 
-def _status(status: Json) -> Status | None:
-    if status["status"] not in _STATES:
-        return None
-    code = next((int(error["code"]) for error in _objects(status, "errors")), None)
-    return Status(
-        status["id"], _text(status, "biz_opaque_callback_data") or None, _STATES[status["status"]], code
-    )
+def _order_line(item: Json) -> str:
+    return f"{_text(item, 'quantity')} × {_text(item, 'product_retailer_id')}"
 
 
-def _echo(echo: Json) -> Echo | None:
+def _status(id: str, status: Json) -> Status | None:
+    state = _STATES.get(_text(status, "status"))
+    code = next((error_code_in(_text(error, "code")) for error in _objects(status, "errors")), None)
+    return Status(id, _text(status, "biz_opaque_callback_data") or None, state, code) if state else None
+
+
+def _echo(id: str, echo: Json) -> Echo | None:
     if echo.get("type") in ("reaction", "revoke", "edit"):
         return None
     recipient = sender_of(_text(echo, "to").removeprefix("+"), _text(echo, "to_user_id"))
-    return Echo(echo["id"], recipient, _content(echo)[1])
+    return Echo(id, recipient, _content(echo)[1])
 
 
 def _objects(parent: object, name: str) -> list[Json]:
-    items = parent.get(name) if isinstance(parent, dict) else None
+    items = _at(parent, name)
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
-def _text(value: object, *path: str) -> str:
+def _text(parent: object, *path: str) -> str:
+    value = _at(parent, *path)
+    return storable(value) if isinstance(value, str) else ""
+
+
+def _at(value: object, *path: str) -> object:
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    return value

@@ -1,7 +1,6 @@
 """Twilio's webhooks: one form-encoded update each, signed over the public URL."""
 
 from collections.abc import Mapping
-from typing import Literal
 from urllib.parse import parse_qsl
 
 from multidict import MultiDict
@@ -13,12 +12,24 @@ from twilio.request_validator import (
 )
 
 from channels.whatsapp.providers.interface import BadSignature, Webhook
-from channels.whatsapp.updates import Inbound, Kind, Media, Status, Update, describe_location, sender_of
+from channels.whatsapp.updates import (
+    Inbound,
+    Kind,
+    Media,
+    State,
+    Status,
+    Update,
+    describe_location,
+    error_code_in,
+    message_id_in,
+    sender_of,
+    storable,
+)
 from gateway.phones import delivered_phone
 
 _MAX_FIELDS = 200
 _LONGEST_BODY = 4096
-_STATES: dict[str, Literal["sent", "delivered", "read", "failed"]] = {
+_STATES: dict[str, State] = {
     "sent": "sent",
     "delivered": "delivered",
     "read": "read",
@@ -37,32 +48,29 @@ def verified_form(webhook: Webhook, auth_token: str, shared_key: str | None) -> 
     validator = RequestValidator(shared_key if settings and shared_key else auth_token)
     if not validator.validate(webhook.url, form, signature, get_signature_algorithm(settings)):
         raise BadSignature
-    return form
+    return {name: storable(value) for name, value in form.items()}
 
 
 def read_form(form: Mapping[str, str], account_sid: str, number: str, reference: str | None) -> list[Update]:
-    if not form.get("MessageSid"):
-        raise ValueError("MessageSid is missing.")
+    id = message_id_in(form.get("MessageSid", ""))
     if len(form.get("Body", "")) > _LONGEST_BODY:
         raise ValueError(f"A WhatsApp message has at most {_LONGEST_BODY} characters.")
     if form.get("AccountSid", account_sid) != account_sid:
         return []
     if (status := form.get("MessageStatus", "received")) != "received":
-        code = int(form["ErrorCode"]) if form.get("ErrorCode") else None
-        return [Status(form["MessageSid"], reference, _STATES[status], code)] if status in _STATES else []
+        code = error_code_in(form.get("ErrorCode", ""))
+        return [Status(id, reference, _STATES[status], code)] if status in _STATES else []
+    is_to_us = delivered_phone(_digits(form.get("To", ""))) == number
     # An SMS to the same number is signed too, but its sender can be forged.
-    if delivered_phone(_digits(form.get("To", ""))) != number or not form.get("From", "").startswith(
-        "whatsapp:"
-    ):
-        return []
-    return [_inbound(form)]
+    is_whatsapp = form.get("From", "").startswith("whatsapp:")
+    return [_inbound(id, form)] if is_to_us and is_whatsapp else []
 
 
 def _digits(address: str) -> str:
     return address.removeprefix("whatsapp:+") if address.startswith("whatsapp:+") else ""
 
 
-def _inbound(form: Mapping[str, str]) -> Inbound:
+def _inbound(id: str, form: Mapping[str, str]) -> Inbound:
     user_id = (form.get("ExternalUserId") or form["From"]).removeprefix("whatsapp:")
     media = tuple(
         Media(form[f"MediaUrl{n}"], form.get(f"MediaContentType{n}", ""))
@@ -74,10 +82,10 @@ def _inbound(form: Mapping[str, str]) -> Inbound:
     if form.get("Latitude"):
         kind = "location"
         text = describe_location(
-            form["Latitude"], form.get("Longitude"), form.get("Label"), form.get("Address")
+            form["Latitude"], form.get("Longitude", ""), form.get("Label"), form.get("Address")
         )
     return Inbound(
-        id=form["MessageSid"],
+        id=id,
         sender=sender_of(_digits(form["From"]), user_id, form.get("ProfileName", "")),
         kind=kind,
         text=text,

@@ -55,12 +55,14 @@ class FakeMeta(ProviderDouble):
     def signed(self, *changes: Json) -> tuple[bytes, dict[str, str]]:
         entries = [{"id": "1001", "changes": [change]} for change in changes]
         body = json.dumps({"object": "whatsapp_business_account", "entry": entries}).encode()
-        signature = hmac.new(self.app_secret.encode(), body, "sha256").hexdigest()
-        return body, {"X-Hub-Signature-256": f"sha256={signature}", "Content-Type": "application/json"}
+        return body, self._headers_for(body)
 
     async def post(self, *changes: Json) -> int:
         """Sign any batch and post it as a webhook."""
-        body, headers = self.signed(*changes)
+        return await self.post_body(self.signed(*changes)[0])
+
+    async def post_body(self, body: bytes) -> int:
+        headers = self._headers_for(body)
         async with self.http.post(self.webhook_url, data=memoryview(body), headers=headers) as response:
             return response.status
 
@@ -110,6 +112,10 @@ class FakeMeta(ProviderDouble):
 
     def error_body(self, refusal: Refusal) -> Json:
         return {"error": {"code": refusal.code, "message": str(refusal), "type": "OAuthException"}}
+
+    def _headers_for(self, body: bytes) -> dict[str, str]:
+        signature = hmac.new(self.app_secret.encode(), body, "sha256").hexdigest()
+        return {"X-Hub-Signature-256": f"sha256={signature}", "Content-Type": "application/json"}
 
     def _content(self, draft: Draft) -> tuple[str, Json]:
         if draft.file:
