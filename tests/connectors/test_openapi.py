@@ -3,6 +3,7 @@ from pathlib import Path
 import orjson
 import pytest
 
+from assistants.connectors.http.document import read_document
 from tests.connectors.erp import customer, example, through_model, tools_shown
 from tests.shop import member
 from tiergate.config import ConfigError, load
@@ -56,3 +57,21 @@ async def test_a_parameter_in_an_unknown_place_is_not_sent_somewhere_else(write_
     (tmp_path / "erp.yaml").write_bytes(DOCUMENT.read_bytes().replace(b"in: query", b"in: Query"))
     with pytest.raises(ConfigError, match="puts `status` in `Query`"):
         load(write_config(connections={"erp": erp.connection(**example("listInvoices"))}))
+
+
+def test_yaml_takes_only_the_plain_values_that_json_has(tmp_path):
+    path = tmp_path / "api.yaml"
+    path.write_text(
+        "a: &a {enum: [NO, on, 1:30, 010, 2030-01-31, https://x]}\nb: {<<: *a, n: [1, 1e3, true, ~]}"
+    )
+    assert read_document(path)["b"] == {
+        "enum": ["NO", "on", "1:30", "010", "2030-01-31", "https://x"],
+        "n": [1, 1000.0, True, None],
+    }
+
+
+@pytest.mark.parametrize("name", ["api.yaml", "api.json"])
+def test_endless_nesting_is_refused(tmp_path, name):
+    (tmp_path / name).write_text("[" * 200_000)
+    with pytest.raises(ValueError, match="cannot be read"):
+        read_document(tmp_path / name)

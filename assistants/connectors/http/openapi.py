@@ -1,6 +1,5 @@
 """Reads one operation of an OpenAPI 3 document as a request, its arguments and the types of its fields."""
 
-import json
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -8,16 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
+from assistants.connectors.http.document import read_document
 from assistants.connectors.http.settings import Declaration, Returned
 from assistants.connectors.http.template import PLACE, Template, as_text
 from assistants.connectors.schemas import DEEPEST, imported, resolved
 from gateway.capability.shape import Schema
 from gateway.settings import closest
 
-LARGEST = 32 * 1024 * 1024
 _METHODS = ("get", "post", "put", "patch", "delete")
 _FORM = "application/x-www-form-urlencoded"
 _SEPARATORS = {"form": ",", "spaceDelimited": " ", "pipeDelimited": "|"}
@@ -45,16 +41,7 @@ class OpenApi:
     """Everything here raises `ValueError`, with the fix."""
 
     def __init__(self, path: Path) -> None:
-        try:
-            if path.stat().st_size > LARGEST:
-                raise ValueError(f"it is larger than {LARGEST // 2**20} MB")
-            content = path.read_bytes()
-            is_json = path.suffix.lower() == ".json"
-            self._document = json.loads(content) if is_json else YAML(typ="safe").load(content)
-        except OSError as error:
-            raise ValueError(f"{path}: {error.strerror}; paths are relative to the config file") from None
-        except (ValueError, YAMLError, RecursionError) as error:
-            raise ValueError(f"{path.name} cannot be read as UTF-8 JSON or YAML: {error}") from None
+        self._document = read_document(path)
         if not (isinstance(self._document, dict) and str(self._document.get("openapi")).startswith("3")):
             raise ValueError(f"{path.name} is not an OpenAPI 3 document: convert it, or use `request`")
 
