@@ -157,3 +157,18 @@ def test_a_folder_is_loaded_whole_or_not_at_all_and_a_repeat_changes_nothing(wri
     assert "faq.md: unchanged, for guest" in load("public/faq.md")
     (tmp_path / "public/faq.md").write_text("We ship weekly.")
     assert "faq.md: updated, for staff" in load("public")
+
+
+def test_a_document_that_only_starts_like_front_matter_is_read_whole():
+    assert read("a.md", "---\nopen: yes\n" + "-day: 9 to 5\n" * 60)[0][1].count("day: 9 to 5") == 60
+
+
+def test_a_paragraph_in_a_tables_first_row_is_not_repeated_as_a_columns_name():
+    passages = read("a.html", "<table><tr><th>" + "Welcome! " * 200 + "<tr><td>Bell" * 2000)
+    text = " ".join(text for _, text in passages)
+    assert (text.count("Welcome"), text.count("Bell")) == (200, 2000)
+
+
+def test_a_long_link_that_is_used_without_end_is_refused_before_it_is_written_out():
+    with pytest.raises(Failure, match="too large"):
+        read("a.md", f"[a]: https://example.com/{'x' * 500_000}\n\n{'[a] ' * 20_000}")

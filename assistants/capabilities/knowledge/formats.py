@@ -16,7 +16,7 @@ MAX_CHARACTERS = 2_000_000
 MAX_PAGES = 2000
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n(?:[ \t-].*\n)*?)+---[ \t]*\n")
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:\w[\w-]*:.*\n(?:[ \t-].*\n)*?)+---[ \t]*\n")
 _HEADING_STYLE = re.compile(r"Heading ([1-9])|Title")
 _BROKEN_WORD = re.compile(r"(?<=[a-zà-ÿ])-\n(?=[a-zà-ÿ])")
 _FULL_LINE = 0.85  # Of the page's long lines. A shorter one was ended on purpose.
@@ -77,7 +77,14 @@ def _markdown(data: bytes) -> Iterable[Block]:
     from markdown_it import MarkdownIt
 
     renderer = MarkdownIt("commonmark", {"breaks": True}).enable("table")
-    return html_blocks(renderer.render(_FRONT_MATTER.sub("", _lines(data))))
+    tokens = renderer.parse(_FRONT_MATTER.sub("", _lines(data)))
+    # A link that is defined once is written out at every use.
+    linked = (
+        str(value) for token in tokens for each in token.children or () for value in each.attrs.values()
+    )
+    if sum(map(len, linked)) > MAX_CHARACTERS:
+        raise TooLarge(TOO_LARGE)
+    return html_blocks(renderer.renderer.render(tokens, renderer.options, {}))
 
 
 def _pdf(data: bytes) -> Iterator[Block]:

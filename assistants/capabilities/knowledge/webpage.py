@@ -7,21 +7,10 @@ from html.parser import HTMLParser
 from assistants.capabilities.knowledge.blocks import Block, table_rows
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"summary": 7, "dt": 7}
-_BLOCKS = {*_HEADINGS, "p", "div", "li", "dd", "ul", "ol", "pre", "blockquote", "section", "article", "main"}
-_BLOCKS |= {
-    "header",
-    "footer",
-    "aside",
-    "address",
-    "details",
-    "figure",
-    "caption",
-    "hr",
-    "table",
-    "tr",
-    "td",
-    "th",
-}
+_BLOCKS = {
+    *_HEADINGS, "p", "div", "li", "dd", "ul", "ol", "pre", "blockquote", "section", "article", "main", "header",
+    "footer", "aside", "address", "details", "figure", "caption", "hr", "table", "tr", "td", "th",
+}  # fmt: skip
 _UNSEEN = {"script", "style", "title", "template", "noscript", "svg", "nav", "select", "iframe"}
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
@@ -46,7 +35,7 @@ class _Page(HTMLParser):
         self._inside: Counter[str] = Counter()
         self._heading_level = 0
         self._link = ""
-        self._rows: list[list[str]] = []
+        self._rows: list[list[list[str]]] = []  # Each cell is its paragraphs.
         self._has_header = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -89,7 +78,7 @@ class _Page(HTMLParser):
         if not text:
             return
         if self._rows and self._rows[-1]:
-            self._rows[-1][-1] = f"{self._rows[-1][-1]} {text}".lstrip()
+            self._rows[-1][-1].append(text)
         elif self._inside["li"] and not self._heading_level:
             self.blocks.append(Block(f"- {text}", is_item=True))
         else:
@@ -97,7 +86,8 @@ class _Page(HTMLParser):
         self._heading_level = 0
 
     def end_table(self) -> None:
-        self.blocks += table_rows(self._rows, has_header=self._has_header)
+        rows = [[" ".join(cell) for cell in row] for row in self._rows]
+        self.blocks += table_rows(rows, has_header=self._has_header)
         self._rows = []
 
     def _begin(self, tag: str, href: str) -> None:
@@ -111,7 +101,7 @@ class _Page(HTMLParser):
         elif tag == "tr":
             self._rows.append([])
         elif tag in ("td", "th") and self._rows:
-            self._rows[-1].append("")
+            self._rows[-1].append([])
             if len(self._rows) == 1:
                 self._has_header = tag == "th"
 
