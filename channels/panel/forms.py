@@ -113,7 +113,8 @@ def _value(schema: Schema, fields: MultiMapping[str], zone: ZoneInfo, path: str)
 def _scalar(schema: Schema, text: str, zone: ZoneInfo) -> Any:
     """Anything that cannot be read is passed on as typed, for the executor to refuse."""
     if not text.strip():
-        return "" if schema.get("type") == "string" and "format" not in schema else None
+        is_text = schema.get("type") == "string" and "format" not in schema
+        return "" if is_text or any(each.get("const") == "" for each in schema.get("anyOf", ())) else None
     if schema.get("type") == "boolean":
         return text == "true"
     with suppress(ValueError):

@@ -150,6 +150,10 @@ async def test_a_product_is_added_restocked_given_a_variant_and_deleted(shop, an
     ]
     screen = await ana.submit(screen, "inventory_update", {"item": bell["id"]}, tags="")
     assert (await shop.data("inventory_check", item="Bell"))["tags"] == []
+    red = bell["variants"][0]["id"]
+    for typed, kept in (("3", "3.00"), ("", None)):
+        screen = await ana.submit(screen, "inventory_update", {"item": red}, cost=typed)
+        assert (await shop.data("inventory_check", item=red))["variants"][0]["cost"] == kept
     assert "catalog is empty" in (await ana.submit(screen, "inventory_delete", {"id": bell["id"]})).text
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.contacts.people import does
-from tests.selling.counter import available, furnish, items, order, variant
+from tests.selling.counter import available, furnish, items, listen, order, variant
 from tests.shop import member
 
 
@@ -108,3 +108,19 @@ async def test_with_no_model_a_guest_orders_by_typing_names(start):
     assert "Casco urbano" in (await guest.say("/inventory_search casco")).text
     reply = (await guest.say("/storefront_create_order_link 2 x campana de bronce, casco urbano L")).text
     assert "1,620.20" in reply and "/order/shop/" in reply
+
+
+async def test_a_cost_can_be_zero_or_unknown(store):
+    for given, kept in ((0, "0.00"), ("", None)):
+        await store.data("inventory_update", item="BELL", cost=given)
+        assert (await variant(store, "BELL"))["cost"] == kept
+    assert (await store.call("inventory_update", item="BELL", price="")).code == "invalid_arguments"
+
+
+async def test_an_unpublished_product_goes_by_its_name_in_refusals_and_events(store):
+    taken = await store.call("inventory_update", item="BELL", sku="SECRET")
+    assert taken.error.message == "That SKU belongs to Casco prototipo."
+    await store.data("inventory_adjust", item="SECRET", count=1)
+    heard = listen(store)
+    await store.data("orders_create", items=items("SECRET"))
+    assert [each.data["name"] for each in heard if each.kind == "product.sold_out"] == ["Casco prototipo"]

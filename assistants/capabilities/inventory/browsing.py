@@ -23,7 +23,7 @@ from gateway.capability.call import Call
 from gateway.capability.decorators import query
 from gateway.capability.paging import PageNumber, page_of
 from gateway.capability.types import Trusted
-from gateway.db import Db, Row, ours
+from gateway.db import Db, Row, Select, ours
 from gateway.language import Phrase
 from gateway.policy import Tier
 
@@ -85,8 +85,7 @@ def inventory_list(
     if published is not None:
         wanted = wanted.where(products.c.is_published == published)
     if available_at_most is not None:
-        is_low = variants.c.stock - variants.c.reserved <= available_at_most
-        wanted = wanted.where(sa.exists().where(variants.c.product_id == products.c.id, is_low))
+        wanted = wanted.where(products.c.id.in_(_running_low(available_at_most)))
     return _page(db, *page_of(db, wanted, page))
 
 
@@ -99,6 +98,13 @@ def inventory_list(
 def inventory_categories(db: Db) -> list[Category]:
     """The categories in use, the largest first."""
     return _categories(db)
+
+
+def _running_low(most: int) -> Select:
+    """The ids of such products. A bare subtraction would leave PostgreSQL guessing that a third of them are."""
+    stock, reserved = variants.c.stock, variants.c.reserved
+    is_low = (stock <= most) | ((reserved > 0) & (stock - reserved <= most))
+    return sa.select(variants.c.product_id).where(ours(variants), is_low)
 
 
 def _categories(db: Db) -> list[Category]:

@@ -48,6 +48,10 @@ def full_name(product: Row, variant: Row) -> str:
     return f"{product.name} ({variant.name})" if variant.name else str(product.name)
 
 
+def name_of(db: Db, variant: Row) -> str:
+    return full_name(db.get(products, variant.product_id), variant)
+
+
 def by_ids(db: Db, ids: Collection[str], tier: Tier = Tier.STAFF) -> list[Row]:
     """In the order given."""
     rows = db.find_all(products, ids)

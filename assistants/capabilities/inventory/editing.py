@@ -1,7 +1,7 @@
 """Changing the catalog, and counting what is on the shelf."""
 
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
@@ -131,7 +131,7 @@ def inventory_update(
     if_match: IfMatch,
     item: Item,
     price: Amount | None = None,
-    cost: Amount | None = None,
+    cost: Amount | Literal[""] | None = None,
     variant: Label | None = None,
     sku: Sku | None = None,
     name: Title | None = None,
@@ -141,7 +141,7 @@ def inventory_update(
     supplier: Label | None = None,
     published: bool | None = None,
 ) -> ProductDetail:
-    """Change a product. `price`, `cost`, `variant` (its name) and `sku` are a variant's; the rest are shared."""
+    """Change a product. `price`, `cost`, `variant` (its name) and `sku` are one variant's. "" clears a field."""
     hold_catalog(db)
     product, meant = catalog.product_for(db, item, Tier.STAFF)
     if_match.check(catalog.detail(db, product.id).etag)
@@ -230,15 +230,22 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 def _variant_values(
-    db: Db, id: str | None, name: str | None, sku: str | None, price: Decimal | None, cost: Decimal | None
+    db: Db,
+    id: str | None,
+    name: str | None,
+    sku: str | None,
+    price: Decimal | None,
+    cost: Decimal | Literal[""] | None,
 ) -> dict[str, Any]:
     amounts = _given(price=price, cost=cost)
-    values = _given(name=name) | {key: money.to_minor(db.assistant, each) for key, each in amounts.items()}
+    values = _given(name=name) | {
+        key: None if each == "" else money.to_minor(db.assistant, each) for key, each in amounts.items()
+    }
     if sku is None:
         return values
     key = catalog.key_of(sku)
     if other := db.one(db.select(variants, variants.c.sku_key == key, variants.c.id != id)):
-        raise Refused(SKU_TAKEN.format(name=catalog.variant_label(db, other.id)))
+        raise Refused(SKU_TAKEN.format(name=catalog.name_of(db, other)))
     return values | {"sku": sku or None, "sku_key": key or None}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import sqlalchemy as sa
 
 from assistants.capabilities.inventory import catalog
-from assistants.capabilities.inventory.tables import products, variants
+from assistants.capabilities.inventory.tables import variants
 from gateway.db import Db, Row
 from gateway.errors import Refused
 from gateway.events import EventKind
@@ -41,7 +41,7 @@ def check(db: Db, units: Units, *, lock: bool = False) -> list[Row]:
     for row in rows:
         left = catalog.available(row)
         if left is not None and left < units[row.id]:
-            raise shortage(catalog.full_name(db.get(products, row.product_id), row), left)
+            raise shortage(catalog.name_of(db, row), left)
     return rows
 
 
@@ -50,7 +50,7 @@ def reserve(db: Db, units: Units) -> None:
     for row in check(db, units, lock=True):
         db.update(variants, row.id, reserved=row.reserved + units[row.id])
         if catalog.available(row) == units[row.id]:
-            name = catalog.variant_label(db, row.id)
+            name = catalog.name_of(db, row)
             db.emit(SOLD_OUT.name, product_id=row.product_id, variant_id=row.id, name=name, sku=row.sku)
 
 

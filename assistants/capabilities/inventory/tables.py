@@ -32,5 +32,6 @@ variants = table(
     optional("stock", sa.Integer),  # On the shelf. None if it is not counted.
     required("reserved", sa.Integer, default=0),  # For orders that have not been handed over.
     index("product_id"),
+    index("assistant", "stock", "reserved", "product_id"),  # What is running low is read from this alone.
     index("assistant", "sku_key", unique=True, where="sku_key IS NOT NULL"),
 )

@@ -1697,6 +1697,14 @@ def upgrade() -> None:
         postgresql_where=sa.text("sku_key IS NOT NULL"),
     )
     op.create_index(
+        op.f("ix_product_variants_assistant_stock_reserved_product_id"),
+        "product_variants",
+        ["assistant", "stock", "reserved", "product_id"],
+        unique=False,
+        sqlite_where=None,
+        postgresql_where=None,
+    )
+    op.create_index(
         op.f("ix_product_variants_product_id"),
         "product_variants",
         ["product_id"],
