@@ -14,6 +14,7 @@ from gateway.parts import Listener
 from gateway.policy import Policy, Rights, Tier
 from gateway.policy.floors import domain_of
 from gateway.settings import AssistantSettings, Section
+from gateway.store.base import Transaction
 
 if TYPE_CHECKING:
     from gateway.runtime import Gateway
@@ -100,9 +101,26 @@ class Assistant:
     def read(
         self, work: Callable[Concatenate[Db, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> Awaitable[T]:
-        return self.gateway.store.read(lambda transaction: work(Db(transaction, self), *args, **kwargs))
+        return self.gateway.store.read(self._as_ours(work, *args, **kwargs))
 
     def write(
         self, work: Callable[Concatenate[Db, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> Awaitable[T]:
-        return self.gateway.store.write(lambda transaction: work(Db(transaction, self), *args, **kwargs))
+        return self.gateway.store.write(self._as_ours(work, *args, **kwargs))
+
+    def look_up(
+        self, work: Callable[Concatenate[Db, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> Awaitable[T]:
+        """`read`, for work that only finds a few rows by their keys."""
+        return self.gateway.store.read(self._as_ours(work, *args, **kwargs), is_brief=True)
+
+    def jot_down(
+        self, work: Callable[Concatenate[Db, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> Awaitable[T]:
+        """`write`, for work that only changes a few rows by their keys."""
+        return self.gateway.store.write(self._as_ours(work, *args, **kwargs), is_brief=True)
+
+    def _as_ours(
+        self, work: Callable[Concatenate[Db, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> Callable[[Transaction], T]:
+        return lambda transaction: work(Db(transaction, self), *args, **kwargs)

@@ -71,8 +71,8 @@ def _observe(gateway: Gateway, app: web.Application) -> None:
 
 async def until_stopped() -> None:
     gc.freeze()  # What was loaded at start-up lives for good, so the collector need not walk it.
-    # A full collection stalls every request while it walks the running turns.
-    gc.set_threshold(10_000, 10, 50)
+    # A collection stalls every request while it walks the running turns, so most are small and full ones rare.
+    gc.set_threshold(4_000, 1, 200)
     # The database's threads wait this long for a busy loop, after each statement.
     sys.setswitchinterval(0.001)
     _allow_many_connections()

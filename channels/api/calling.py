@@ -57,7 +57,7 @@ def signed_in(entrance: credentials.Entrance) -> Callable[[SignedInHandler], Han
         async def checked(request: web.Request) -> web.StreamResponse:
             assistant = assistant_of(request)
             try:
-                speaker = await assistant.read(credentials.bearer, bearer_token(request), entrance)
+                speaker = await assistant.look_up(credentials.bearer, bearer_token(request), entrance)
                 return await handler(request, assistant, speaker)
             except Unauthorized as failure:
                 response = failure_response(failure)
@@ -81,7 +81,7 @@ async def count(assistant: Assistant, speaker: Speaker, request: Request | None 
             audit.record(db, request, None, RateLimited.code)
         return calls
 
-    if (calls := await assistant.write(record)).excess:
+    if (calls := await assistant.jot_down(record)).excess:
         raise TooManyCalls(calls.seconds_left)
 
 
@@ -89,7 +89,7 @@ async def run(assistant: Assistant, request: Request, *, needs_key: bool) -> Out
     failure = fault_in_key(request.key, needs_key=needs_key)
     if failure is None:
         return await execute(assistant, request)
-    await assistant.write(audit.record, request, None, failure.code)
+    await assistant.jot_down(audit.record, request, None, failure.code)
     return refusal(request, failure, assistant.settings.language)
 
 

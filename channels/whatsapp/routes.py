@@ -20,6 +20,7 @@ from gateway.web import assistant_of, json_response, read_body
 log = structlog.get_logger()
 
 SENDERS_AT_ONCE = 16  # A large batch leaves room for other writes between its steps.
+A_FEW_UPDATES = 8
 
 
 async def _webhook(request: web.Request) -> web.Response:
@@ -53,7 +54,10 @@ async def _store(assistant: Assistant, updates: list[Update]) -> None:
         by_sender[_about(update)].append(update)
     groups, results = list(by_sender.values()), []
     for start in range(0, len(groups), SENDERS_AT_ONCE):
-        writes = (assistant.write(receive, group) for group in groups[start : start + SENDERS_AT_ONCE])
+        writes = (
+            (assistant.jot_down if len(group) <= A_FEW_UPDATES else assistant.write)(receive, group)
+            for group in groups[start : start + SENDERS_AT_ONCE]
+        )
         results += await asyncio.gather(*writes, return_exceptions=True)
     for error in filter(None, results):
         raise error

@@ -41,7 +41,7 @@ async def open_session(request: web.Request, assistant: Assistant, settings: Wid
     wanted = await read_model(request, SessionWanted)
     identity = None if wanted.identity is None else visitors.verify(wanted.identity, settings.identity_secret)
     earlier = _session_named(assistant, wanted.token) if wanted.token else None
-    speaker = await assistant.write(visitors.open_session, identity, earlier, network_of(request))
+    speaker = await assistant.jot_down(visitors.open_session, identity, earlier, network_of(request))
     lasts = identity.expires_at - now() if identity else visitors.GUEST_SESSION
     return json_response(
         {
@@ -61,7 +61,7 @@ async def sign_out(request: web.Request, assistant: Assistant, _: WidgetSettings
 async def send_message(request: web.Request, assistant: Assistant, _: WidgetSettings) -> web.StreamResponse:
     proof = _proof_of(request, assistant)
     if request.content_type == files.FORM:
-        await assistant.read(visitors.speaker_at, proof)
+        await assistant.look_up(visitors.speaker_at, proof)
     sent, uploads = await files.read_message(request)
     language, network = browser_language(request), network_of(request)
 
@@ -97,7 +97,7 @@ async def answer_confirmation(
 
 
 async def follow_events(request: web.Request, assistant: Assistant, _: WidgetSettings) -> web.StreamResponse:
-    speaker, address = await assistant.read(visitors.speaker_at, _proof_of(request, assistant))
+    speaker, address = await assistant.look_up(visitors.speaker_at, _proof_of(request, assistant))
     return await streams.stream_transcript(request, assistant, speaker, CHANNEL, address)
 
 

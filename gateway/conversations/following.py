@@ -69,7 +69,7 @@ class TurnWatch:
             self.is_different_resend = receipt.is_duplicate and is_other_text
             return receipt
 
-        self._receipt = await self._assistant.write(store)
+        self._receipt = await self._assistant.jot_down(store)
         return self._receipt
 
     async def events(self) -> AsyncIterator[list[TurnEvent]]:
@@ -79,7 +79,7 @@ class TurnWatch:
         while not self._assistant.gateway.closing or signals:
             signals = signals or await self._subscription.take(QUIET_SECONDS) or [CHANGED]
             answers = (
-                await self._assistant.read(_answers, self._speaker, message) if CHANGED in signals else None
+                await self._assistant.look_up(_answers, self._speaker, message) if CHANGED in signals else None
             )
             if answers is not None:
                 self.has_ended = True

@@ -46,7 +46,7 @@ _UNREAD = (
 async def _run_turns(assistant: Assistant, job: jobs.Job) -> None:
     turn, job.head_start = job.head_start, None
     while not job.released:
-        turn = turn or await assistant.write(_begin, job)
+        turn = turn or await assistant.jot_down(_begin, job)
         if isinstance(turn, Turn):
             await _take(turn)
         elif turn:
@@ -66,7 +66,7 @@ async def _take(turn: Turn) -> None:
         tier=tier.value,
     ) as operation:
         reply = await _respond(turn)
-        await turn.assistant.write(end_turn, turn, reply)
+        await turn.assistant.jot_down(end_turn, turn, reply)
         operation.outcome = "failed" if reply.is_cut_short else turn.fallback or "ok"
 
 

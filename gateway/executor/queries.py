@@ -14,9 +14,7 @@ from gateway.executor.request import Outcome, Request
 
 
 async def run_query(assistant: Assistant, request: Request) -> Outcome:
-    caller = await assistant.gateway.store.look_up(
-        lambda transaction: identify(Db(transaction, assistant), request)
-    )
+    caller = await assistant.look_up(identify, request)
     admitted = None
     try:
         admitted = admit(assistant, request, caller)
@@ -25,7 +23,7 @@ async def run_query(assistant: Assistant, request: Request) -> Outcome:
     except Failure as failure:
         outcome = refusal(request, failure, assistant.settings.language)
     if outcome.error or not request.is_refresh:
-        await assistant.write(_record, request, admitted, outcome)
+        await assistant.jot_down(_record, request, admitted, outcome)
     return outcome
 
 

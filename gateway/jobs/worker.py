@@ -87,7 +87,7 @@ class Worker:
     async def run_due(self) -> bool:
         """Start what is due. False if nothing was."""
         store = self._gateway.store
-        if kinds := await store.read(self._kinds_due):
+        if kinds := await store.read(self._kinds_due, is_brief=True):
             await store.write(partial(self._claim, kinds))
         return bool(kinds)
 
@@ -157,15 +157,15 @@ class Worker:
             if job.kind.most_tries and job.tries > job.kind.most_tries:
                 log.error("job_abandoned", assistant=assistant.id, kind=job.kind.name, job=job.id)
             elif not await self._succeeds(assistant, job):
-                await assistant.write(
+                await assistant.jot_down(
                     postpone, job, after(min(2 ** min(job.tries, 10), LONGEST_BACKOFF_SECONDS))
                 )
             if job.released:
                 return
             if job.kind.every:
-                await assistant.write(postpone, job, now() + job.kind.every, afresh=True)
+                await assistant.jot_down(postpone, job, now() + job.kind.every, afresh=True)
             else:
-                await assistant.write(finish, job)
+                await assistant.jot_down(finish, job)
 
     async def _succeeds(self, assistant: "Assistant", job: Job) -> bool:
         try:

@@ -176,7 +176,7 @@ async def _send_in_order(assistant: "Assistant", job: jobs.Job) -> None:
     channel, _, address = job.key.partition(" ")
     courier = courier_of(assistant, channel)
     assert courier is not None
-    while attempt := await assistant.write(_begin, job, courier, channel, address):
+    while attempt := await assistant.jot_down(_begin, job, courier, channel, address):
         with assistant.gateway.hub.subscribe(attempt.send.reference) as news:
             try:
                 outcome: str | SendFailed = await courier.send(
@@ -184,7 +184,7 @@ async def _send_in_order(assistant: "Assistant", job: jobs.Job) -> None:
                 )
             except SendFailed as failure:
                 outcome = failure
-            if not await assistant.write(_end, job, attempt.send, outcome):
+            if not await assistant.jot_down(_end, job, attempt.send, outcome):
                 return
             if isinstance(outcome, str):
                 # Providers keep no order, so the next part waits a moment for this one to be on its way.

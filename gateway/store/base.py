@@ -8,8 +8,11 @@ from typing import Any, TypeVar
 
 import orjson
 import sqlalchemy as sa
+import structlog
 
 from gateway.live import Hub
+
+log = structlog.get_logger()
 
 T = TypeVar("T")
 
@@ -76,20 +79,21 @@ class Transaction:
         for topic, signal in self.signals:
             hub.publish(topic, signal)
         for callback in self.callbacks:
-            callback()
+            try:
+                callback()
+            except Exception:  # The commit stands, and others may be waiting to hear of it.
+                log.exception("after_commit_failed")
 
 
 class Store(ABC):
+    """Work is brief if it only finds or changes a few rows by their keys. It may then run on the event loop."""
+
     @abstractmethod
-    async def read(self, work: Callable[[Transaction], T]) -> T:
+    async def read(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
         """Run `work` on a read-only connection."""
 
-    async def look_up(self, work: Callable[[Transaction], T]) -> T:
-        """Like `read`, for work that only finds a few rows by their keys."""
-        return await self.read(work)
-
     @abstractmethod
-    async def write(self, work: Callable[[Transaction], T]) -> T:
+    async def write(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
         """Run `work` atomically and durably. Cancelling the caller does not stop it.
 
         It may be run again after a deadlock, so it must change nothing but the database.

@@ -38,10 +38,10 @@ class PostgresStore(Store):
         self._writers = ThreadPoolExecutor(WRITERS, "postgres-writer")
         self._readers = ThreadPoolExecutor(READERS, "postgres-reader")
 
-    async def read(self, work: Callable[[Transaction], T]) -> T:
+    async def read(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
         return await self._loop.run_in_executor(self._readers, self._run, self._reading, work)
 
-    async def write(self, work: Callable[[Transaction], T]) -> T:
+    async def write(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
         return await asyncio.shield(self._loop.run_in_executor(self._writers, self._run, self._writing, work))
 
     async def listen(self) -> None:

@@ -1,26 +1,25 @@
-"""SQLite: one writer thread that commits whatever is waiting in one go, and a few readers."""
+"""SQLite: one writing connection, which commits whatever is waiting in one go, and a few readers."""
 
 import asyncio
-import queue
 import sqlite3
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any, cast
+from contextvars import Context
+from typing import cast
 
 import sqlalchemy as sa
 
 from gateway.live import Hub
-from gateway.store.base import CAN_WAIT, Store, StoreUnavailable, T, Transaction, create_engine
+from gateway.store.base import Store, StoreUnavailable, T, Transaction, create_engine
+from gateway.store.waiting import WaitingWrites, Write
 
 READERS = 4
-LARGEST_BATCH = 64
-JOBS_RESUMED_AT_ONCE = 2
 BUSY_SECONDS = 30
 LISTEN_SECONDS = 0.5
+RETRY_SECONDS = 0.002
+SLICE_SECONDS = 0.002  # How long a batch keeps the event loop before it looks for new requests.
 _ERASE_FOR_GOOD = "secure_delete=ON"  # Or an erased person could still be read in the file's free pages.
 _ROOM_FOR_IMPORTS = ("cache_size=-65536", "temp_store=MEMORY")  # 64 MB of cache, and savepoints in memory.
 # Every write waits while the log is folded into the database, so a server keeps it short. A long one spares an
@@ -28,25 +27,9 @@ _ROOM_FOR_IMPORTS = ("cache_size=-65536", "temp_store=MEMORY")  # 64 MB of cache
 _LOG_PAGES_SERVING, _LOG_PAGES = 400, 10_000
 
 
-@dataclass(slots=True)
-class _Write:
-    work: Callable[[Transaction], Any]
-    future: asyncio.Future[Any]
-    can_wait: bool
-    transaction: Transaction | None = None
-    result: Any = None
-    error: Exception | None = None
-
-    def resume(self) -> None:
-        if self.future.cancelled():
-            return
-        if self.error:
-            self.future.set_exception(self.error)
-        else:
-            self.future.set_result(self.result)
-
-
 class SqliteStore(Store):
+    """Brief work runs on the event loop: a thread would wait for Python's lock after every statement."""
+
     def __init__(self, url: sa.URL, hub: Hub, *, serving: bool) -> None:
         self._hub = hub
         self._loop = asyncio.get_running_loop()
@@ -64,54 +47,42 @@ class SqliteStore(Store):
             _ERASE_FOR_GOOD,
             *_ROOM_FOR_IMPORTS,
             f"wal_autocheckpoint={_LOG_PAGES_SERVING if serving else _LOG_PAGES}",
-            "busy_timeout=3",
+            "busy_timeout=0",
         )
         self._driver = cast(sqlite3.Connection, self._writer.connection.driver_connection)
-        self._writes: queue.SimpleQueue[_Write | None] = queue.SimpleQueue()
-        self._urgent: deque[_Write] = deque()
-        self._patient: deque[_Write] = deque()
-        self._requests_waiting = 0
-        self._jobs_done: deque[_Write] = deque()
-        self._resuming: asyncio.Handle | None = None
-        self._is_closing = False
-        self._thread = threading.Thread(target=self._keep_writing, name="sqlite-writer", daemon=True)
-        self._thread.start()
+        self._writers_thread = ThreadPoolExecutor(1, "sqlite-writer")
+        self._waiting = WaitingWrites()
+        self._writing: asyncio.Task[None] | None = None
         self._loops_reader = self._connect("query_only=ON")
         self._reader = threading.local()
         self._readers = ThreadPoolExecutor(READERS, "sqlite-reader", self._connect_reader)
 
-    async def read(self, work: Callable[[Transaction], T]) -> T:
+    async def read(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
         try:
+            if is_brief:
+                return work(Transaction(self._loops_reader))
             return await self._loop.run_in_executor(
                 self._readers, lambda: work(Transaction(self._reader.connection))
             )
         except sa.exc.OperationalError as error:
             raise StoreUnavailable(str(error.orig)) from error
 
-    async def look_up(self, work: Callable[[Transaction], T]) -> T:
-        # A reader never waits for the writer, and handing such work to a thread costs more than doing it.
-        try:
-            return work(Transaction(self._loops_reader))
-        except sa.exc.OperationalError as error:
-            raise StoreUnavailable(str(error.orig)) from error
-
-    async def write(self, work: Callable[[Transaction], T]) -> T:
-        future: asyncio.Future[T] = self._loop.create_future()
-        can_wait = CAN_WAIT.get()
-        self._requests_waiting += not can_wait
-        self._writes.put(_Write(work, future, can_wait))
-        return await future
+    async def write(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
+        result = self._waiting.add(work, is_brief=is_brief)
+        if self._writing is None or self._writing.done():
+            self._writing = self._loop.create_task(self._keep_writing(), context=Context())
+        return await result
 
     async def listen(self) -> None:
         def version(_: Transaction) -> object:
             # It moves only when a connection other than the writer commits.
             return self._driver.execute("PRAGMA data_version").fetchone()
 
-        seen = await self.write(version)
+        seen = await self.write(version, is_brief=True)
         while True:
             await asyncio.sleep(LISTEN_SECONDS)
             try:
-                latest = await self.write(version)
+                latest = await self.write(version, is_brief=True)
             except StoreUnavailable:
                 continue
             if latest != seen:
@@ -119,9 +90,10 @@ class SqliteStore(Store):
                 self._hub.wake_all()
 
     async def close(self) -> None:
-        self._writes.put(None)
-        await asyncio.to_thread(self._thread.join)
-        await asyncio.to_thread(self._readers.shutdown)
+        if self._writing:
+            await self._writing
+        for threads in (self._writers_thread, self._readers):
+            await asyncio.to_thread(threads.shutdown)
         for connection in self._connections:
             connection.close()
 
@@ -135,54 +107,39 @@ class SqliteStore(Store):
     def _connect_reader(self) -> None:
         self._reader.connection = self._connect("query_only=ON")
 
-    def _keep_writing(self) -> None:
-        while self._collect() or not self._is_closing:
-            if not (self._urgent or self._patient):
-                self._sort(self._writes.get())
-                continue
-            upcoming = self._upcoming()
-            batch = [next(upcoming)]
-            self._commit(batch, upcoming)
-            self._loop.call_soon_threadsafe(self._report, batch)
+    async def _keep_writing(self) -> None:
+        while self._waiting:
+            batch = await self._commit_a_batch()
+            for write in batch:
+                if write.transaction and not write.error:
+                    write.transaction.announce(self._hub)
+            self._waiting.resume(batch)
+            await asyncio.sleep(0)  # Their answers go out before the next batch takes the loop.
 
-    def _collect(self) -> bool:
-        """Take in what has been queued. True if any write is waiting."""
-        while not self._writes.empty():
-            self._sort(self._writes.get())
-        return bool(self._urgent or self._patient)
-
-    def _sort(self, write: _Write | None) -> None:
-        if write is None:
-            self._is_closing = True
-        else:
-            (self._patient if write.can_wait else self._urgent).append(write)
-
-    def _upcoming(self) -> Iterator[_Write]:
-        """One batch: jobs' writes until a request has one, then the requests'. Jobs always get one place."""
-        for _ in range(LARGEST_BATCH):
-            if self._patient:
-                yield self._patient.popleft()
-            self._collect()
-            if self._urgent or not self._patient:
-                break
-        for _ in range(min(len(self._urgent), LARGEST_BATCH)):
-            yield self._urgent.popleft()
-
-    def _commit(self, batch: list[_Write], upcoming: Iterator[_Write]) -> None:
+    async def _commit_a_batch(self) -> list[Write]:
         """One sync to disk serves the whole batch, and a savepoint keeps each write's failure its own."""
+        batch: list[Write] = []
         try:
-            self._begin()
-            self._attempt(batch[0])
-            for write in upcoming:
+            await self._begin()
+            slice_ends = time.monotonic() + SLICE_SECONDS
+            for write in self._waiting.next_batch():
                 batch.append(write)
-                self._attempt(write)
-            self._driver.execute("COMMIT")
+                if write.is_brief:
+                    self._attempt(write)
+                else:
+                    await self._loop.run_in_executor(self._writers_thread, self._attempt, write)
+                if write.can_wait and time.monotonic() > slice_ends:
+                    await asyncio.sleep(0)
+                    slice_ends = time.monotonic() + SLICE_SECONDS
+            await self._loop.run_in_executor(self._writers_thread, self._driver.execute, "COMMIT")
         except (sqlite3.Error, sa.exc.OperationalError) as cause:
             self._driver.rollback()
+            batch = batch or list(self._waiting.next_batch())
             for write in batch:
                 write.error = StoreUnavailable(str(cause))
+        return batch
 
-    def _begin(self) -> None:
+    async def _begin(self) -> None:
         """SQLite's own wait slows to ten tries a second, and would miss the gaps in another process's import."""
         deadline = time.monotonic() + BUSY_SECONDS
         while True:
@@ -192,8 +149,9 @@ class SqliteStore(Store):
             except sqlite3.OperationalError as error:
                 if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
                     raise
+            await asyncio.sleep(RETRY_SECONDS)
 
-    def _attempt(self, write: _Write) -> None:
+    def _attempt(self, write: Write) -> None:
         self._driver.execute("SAVEPOINT work")
         write.transaction = Transaction(self._writer)
         try:
@@ -204,25 +162,3 @@ class SqliteStore(Store):
             write.error = error
             self._driver.execute("ROLLBACK TO work")
         self._driver.execute("RELEASE work")
-
-    def _report(self, batch: list[_Write]) -> None:
-        for write in batch:
-            if write.transaction and not write.error:
-                write.transaction.announce(self._hub)
-            if write.can_wait:
-                self._jobs_done.append(write)
-            else:
-                self._requests_waiting -= 1
-                write.resume()
-        if self._resuming is None:
-            self._resume_jobs()
-
-    def _resume_jobs(self) -> None:
-        """A few at a time, so that the event loop gets to new requests between them.
-
-        While a request's write waits, only a few for each commit: a busy loop keeps Python's lock from the writer.
-        """
-        for _ in range(min(len(self._jobs_done), JOBS_RESUMED_AT_ONCE)):
-            self._jobs_done.popleft().resume()
-        goes_on = self._jobs_done and not self._requests_waiting
-        self._resuming = self._loop.call_soon(self._resume_jobs) if goes_on else None
