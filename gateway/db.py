@@ -18,7 +18,6 @@ from gateway.store.base import Transaction
 from gateway.store.bulk import among, insert_rows
 from gateway.store.planning import measure_if_stale
 from gateway.store.prepared import Row as Row
-from gateway.store.prepared import fetch
 
 if TYPE_CHECKING:
     from gateway.assistant import Assistant
@@ -67,7 +66,7 @@ class Db:
         return next(iter(self.all(statement, **values)), None)
 
     def all(self, statement: sa.Executable, /, **values: Any) -> Sequence[Row]:
-        return fetch(self.connection, statement, {"tenant": self.assistant.id, **values})
+        return self._transaction.fetch(statement, {"tenant": self.assistant.id, **values})
 
     def select(self, table: sa.Table, *conditions: Condition) -> Select:
         return sa.select(table).where(ours(table), *conditions)
@@ -86,7 +85,7 @@ class Db:
 
     def insert(self, table: sa.Table, /, **values: Any) -> str:
         row = self._new_row(table, values)
-        fetch(self.connection, _insert(table), row)
+        self._transaction.fetch(_insert(table), row)
         return str(row["id"])
 
     def insert_many(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -108,7 +107,9 @@ class Db:
     def insert_if_new(self, table: sa.Table, /, **values: Any) -> str | None:
         """Insert, unless a unique index already holds such a row."""
         statement = _insert_if_new(table, self.is_postgres)
-        return next((row.id for row in fetch(self.connection, statement, self._new_row(table, values))), None)
+        return next(
+            (row.id for row in self._transaction.fetch(statement, self._new_row(table, values))), None
+        )
 
     def update(self, table: sa.Table, id: str, /, **values: Any) -> None:
         self.all(_update(table), row_id=id, **values)

@@ -17,7 +17,6 @@ from gateway.jobs.queue import Job, JobKind, LeaseLost, enqueue, finish, jobs, n
 from gateway.live import CHANGED, Subscription
 from gateway.store.base import CAN_WAIT, StoreUnavailable, Transaction
 from gateway.store.bulk import among
-from gateway.store.prepared import fetch
 
 if TYPE_CHECKING:
     from gateway.assistant import Assistant
@@ -122,7 +121,7 @@ class Worker:
         statement = (
             sa.update(jobs).where(jobs.c.id.in_(ours.with_for_update(skip_locked=True))).values(**values)
         )
-        await self._gateway.store.write(lambda transaction: fetch(transaction.connection, statement, which))
+        await self._gateway.store.write(lambda transaction: transaction.fetch(statement, which))
 
     def _schedule_routines(self, db: Db) -> None:
         for kind in self._kinds.values():
@@ -130,24 +129,24 @@ class Worker:
                 enqueue(db, kind, key="routine", at=now() + min(kind.every, timedelta(minutes=1)))
 
     def _kinds_due(self, transaction: Transaction) -> list[JobKind]:
-        [found] = fetch(transaction.connection, self._any_due, {"now": now()})
+        [found] = transaction.fetch(self._any_due, {"now": now()})
         kinds = zip(self._kinds.values(), found, strict=True)
         return [kind for kind, is_due in kinds if is_due and self.has_room(kind)]
 
     def _claim(self, kinds: list[JobKind], transaction: Transaction) -> None:
         for kind in kinds:
             wanted = {"kind": kind.name, "now": now(), "room": max(kind.at_once - self._load[kind.name], 0)}
-            self._lease(transaction, kind, fetch(transaction.connection, _DUE, wanted))
+            self._lease(transaction, kind, transaction.fetch(_DUE, wanted))
 
     def _lease(self, transaction: Transaction, kind: JobKind, rows: Sequence[Row]) -> None:
         for row in rows:
             assistant = self._gateway.assistants.get(row.assistant)
             if assistant is None:
-                fetch(transaction.connection, _CHANGE, {"job": row.id, "run_at": now() + _ELSEWHERE})
+                transaction.fetch(_CHANGE, {"job": row.id, "run_at": now() + _ELSEWHERE})
                 continue
             job = Job(row.id, kind, row.key or "", row.payload, row.tries + 1, new_lease())
             leased = {"run_at": after(self.lease_seconds), "tries": job.tries, "lease": job.lease}
-            fetch(transaction.connection, _CHANGE, {"job": row.id, **leased})
+            transaction.fetch(_CHANGE, {"job": row.id, **leased})
             transaction.callbacks.append(partial(self.start, assistant, job))
 
     async def _run(self, assistant: "Assistant", job: Job) -> None:

@@ -1,16 +1,17 @@
 """What the SQLite and PostgreSQL stores have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
 import sqlalchemy as sa
 import structlog
 
 from gateway.live import Hub
+from gateway.store.prepared import Driver, Row, fetch
 
 log = structlog.get_logger()
 
@@ -42,37 +43,53 @@ def raise_if_faulty(error: BaseException) -> None:
         raise FaultyStatement(str(error))
 
 
+def as_sqlalchemy_raises(sql: str, error: Exception, drivers_errors: type[Exception]) -> Exception:
+    raise_if_faulty(error)
+    return sa.exc.DBAPIError.instance(sql, None, error, drivers_errors)
+
+
 def create_engine(url: sa.URL, **options: Any) -> sa.Engine:
     engine = sa.create_engine(url, **_ENGINE_OPTIONS, **options)
     sa.event.listen(engine, "handle_error", lambda context: raise_if_faulty(context.original_exception))
     return engine
 
 
+class Link(NamedTuple):
+    """One connection, as SQLAlchemy has it and as its driver does."""
+
+    connection: sa.Connection
+    driver: Driver
+
+
 class Transaction:
     """A connection, and what to do once its work is durable."""
 
-    __slots__ = ("callbacks", "connection", "signals")
+    __slots__ = ("callbacks", "connection", "driver", "signals")
 
-    def __init__(self, connection: sa.Connection) -> None:
-        self.connection = connection
+    def __init__(self, link: Link) -> None:
+        self.connection, self.driver = link
         self.signals: list[tuple[str, object]] = []
         self.callbacks: list[Callable[[], object]] = []
+
+    def fetch(self, statement: sa.Executable, values: dict[str, Any]) -> Sequence[Row]:
+        """Run a statement, and return its rows if it has any."""
+        return fetch(self.connection, self.driver, statement, values)
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         """An exception undoes what was done inside, signals and callbacks included."""
         signals, callbacks = len(self.signals), len(self.callbacks)
-        self.connection.exec_driver_sql("SAVEPOINT step")
+        self.driver.command("SAVEPOINT step")
         try:
             yield
         except sa.exc.OperationalError:
             raise  # The whole transaction is lost, and its savepoints with it.
         except Exception:
-            self.connection.exec_driver_sql("ROLLBACK TO step")
-            self.connection.exec_driver_sql("RELEASE step")
+            self.driver.command("ROLLBACK TO step")
+            self.driver.command("RELEASE step")
             del self.signals[signals:], self.callbacks[callbacks:]
             raise
-        self.connection.exec_driver_sql("RELEASE step")
+        self.driver.command("RELEASE step")
 
     def announce(self, hub: Hub) -> None:
         """Runs on the event loop, after the commit."""

@@ -1,20 +1,24 @@
-"""PostgreSQL: a pool of threads, row locks for order, and LISTEN/NOTIFY between replicas."""
+"""PostgreSQL: a connection for each of a few threads, row locks for order, and LISTEN/NOTIFY between replicas."""
 
 import asyncio
 import secrets
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, cast
 
 import sqlalchemy as sa
 import structlog
 
 from gateway.live import Hub
-from gateway.store.base import Store, StoreUnavailable, T, Transaction, create_engine
+from gateway.store.base import Link, Store, StoreUnavailable, T, Transaction, create_engine
 
 log = structlog.get_logger()
 
 WRITERS = 8
 READERS = 4
+RETRIES = 2
 RECONNECT_SECONDS = 1
 _NOTIFY = sa.text(
     "SELECT pg_notify('tiergate', :sender || topic) FROM unnest(CAST(:topics AS text[])) AS topic"
@@ -27,22 +31,14 @@ class PostgresStore(Store):
         self._hub = hub
         self._loop = asyncio.get_running_loop()
         self._name = secrets.token_hex(4) + " "
-        driver_url = url.set(drivername="postgresql+psycopg")
-        self._writing = create_engine(driver_url, pool_size=WRITERS, connect_args={"connect_timeout": 5})
-        self._reading = create_engine(
-            driver_url,
-            pool_size=READERS,
-            isolation_level="AUTOCOMMIT",
-            connect_args={"connect_timeout": 5, "options": "-c default_transaction_read_only=on"},
-        )
-        self._writers = ThreadPoolExecutor(WRITERS, "postgres-writer")
-        self._readers = ThreadPoolExecutor(READERS, "postgres-reader")
+        self._writers = _Threads(url, WRITERS, "writer")
+        self._readers = _Threads(url, READERS, "reader", options="-c default_transaction_read_only=on")
 
     async def read(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
-        return await self._loop.run_in_executor(self._readers, self._run, self._reading, work)
+        return await self._readers.run(work)
 
     async def write(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
-        return await asyncio.shield(self._loop.run_in_executor(self._writers, self._run, self._writing, work))
+        return await asyncio.shield(self._writers.run(partial(self._commit, work)))
 
     async def listen(self) -> None:
         import psycopg
@@ -61,24 +57,66 @@ class PostgresStore(Store):
                 await asyncio.sleep(RECONNECT_SECONDS)
 
     async def close(self) -> None:
-        for threads, engine in ((self._writers, self._writing), (self._readers, self._reading)):
-            await asyncio.to_thread(threads.shutdown)
-            engine.dispose()
+        await self._writers.close()
+        await self._readers.close()
 
-    def _run(self, engine: sa.Engine, work: Callable[[Transaction], T], retries: int = 2) -> T:
-        committing = False
+    def _commit(self, work: Callable[[Transaction], T], transaction: Transaction) -> T:
+        transaction.driver.command("BEGIN")
         try:
-            with engine.begin() as connection:
-                transaction = Transaction(connection)
-                result = work(transaction)
-                if topics := list({topic for topic, _ in transaction.signals}):
-                    connection.execute(_NOTIFY, {"sender": self._name, "topics": topics})
-                committing = True
-        except sa.exc.OperationalError as error:
-            # A deadlock or a stale connection left nothing behind. A lost commit may have.
-            if retries and not committing:
-                return self._run(engine, work, retries - 1)
+            result = work(transaction)
+            if topics := list({topic for topic, _ in transaction.signals}):
+                transaction.fetch(_NOTIFY, {"sender": self._name, "topics": topics})
+        except sa.exc.OperationalError:
+            raise  # The connection is closed for it.
+        except BaseException:
+            transaction.driver.command("ROLLBACK")
+            raise
+        try:
+            transaction.driver.command("COMMIT")
+        except sa.exc.OperationalError as error:  # It may stand, so the work is not tried again.
             raise StoreUnavailable(str(error.orig)) from error
         if transaction.signals or transaction.callbacks:
             self._loop.call_soon_threadsafe(transaction.announce, self._hub)
         return result
+
+
+class _Threads:
+    """Each has a connection of its own, and makes another when that one fails."""
+
+    def __init__(self, url: sa.URL, size: int, name: str, **settings: str) -> None:
+        self._engine = create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            isolation_level="AUTOCOMMIT",  # Transactions are begun by hand.
+            poolclass=sa.NullPool,
+            connect_args={"connect_timeout": 5, **settings},
+        )
+        self._threads = ThreadPoolExecutor(size, f"postgres-{name}")
+        self._links: dict[int, Link] = {}
+
+    def run(self, work: Callable[[Transaction], T]) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(self._threads, self._try, work, RETRIES)
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._threads.shutdown)
+        for link in self._links.values():
+            link.connection.invalidate()
+
+    def _try(self, work: Callable[[Transaction], T], retries: int) -> T:
+        thread = threading.get_ident()
+        try:
+            if thread not in self._links:
+                self._links[thread] = self._connect()
+            return work(Transaction(self._links[thread]))
+        except sa.exc.OperationalError as error:  # A deadlock or a stale connection left nothing behind.
+            if link := self._links.pop(thread, None):
+                link.connection.invalidate()
+            if not retries:
+                raise StoreUnavailable(str(error.orig)) from error
+        return self._try(work, retries - 1)
+
+    def _connect(self) -> Link:
+        from gateway.store.postgres_driver import PostgresDriver  # psycopg is slow to import.
+
+        connection = self._engine.connect()
+        connection.begin()  # It sends nothing, and keeps SQLAlchemy from rolling back after an error of its own.
+        return Link(connection, PostgresDriver(cast(Any, connection.connection.driver_connection)))

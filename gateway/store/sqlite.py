@@ -12,7 +12,8 @@ from typing import cast
 import sqlalchemy as sa
 
 from gateway.live import Hub
-from gateway.store.base import Store, StoreUnavailable, T, Transaction, create_engine
+from gateway.store.base import Link, Store, StoreUnavailable, T, Transaction, create_engine
+from gateway.store.sqlite_driver import SqliteDriver
 from gateway.store.waiting import WaitingWrites, Write
 
 READERS = 4
@@ -49,7 +50,7 @@ class SqliteStore(Store):
             f"wal_autocheckpoint={_LOG_PAGES_SERVING if serving else _LOG_PAGES}",
             "busy_timeout=0",
         )
-        self._driver = cast(sqlite3.Connection, self._writer.connection.driver_connection)
+        self._driver = _raw(self._writer.connection)
         self._writers_thread = ThreadPoolExecutor(1, "sqlite-writer")
         self._waiting = WaitingWrites()
         self._writing: asyncio.Task[None] | None = None
@@ -62,7 +63,7 @@ class SqliteStore(Store):
             if is_brief:
                 return work(Transaction(self._loops_reader))
             return await self._loop.run_in_executor(
-                self._readers, lambda: work(Transaction(self._reader.connection))
+                self._readers, lambda: work(Transaction(self._reader.link))
             )
         except sa.exc.OperationalError as error:
             raise StoreUnavailable(str(error.orig)) from error
@@ -97,15 +98,15 @@ class SqliteStore(Store):
         for connection in self._connections:
             connection.close()
 
-    def _connect(self, *pragmas: str) -> sa.Connection:
+    def _connect(self, *pragmas: str) -> Link:
         connection = self._engine.connect()
         for pragma in pragmas:
             connection.exec_driver_sql(f"PRAGMA {pragma}").close()
         self._connections.append(connection)
-        return connection
+        return Link(connection, SqliteDriver(_raw(connection)))
 
     def _connect_reader(self) -> None:
-        self._reader.connection = self._connect("query_only=ON")
+        self._reader.link = self._connect("query_only=ON")
 
     async def _keep_writing(self) -> None:
         while self._waiting:
@@ -162,3 +163,7 @@ class SqliteStore(Store):
             write.error = error
             self._driver.execute("ROLLBACK TO work")
         self._driver.execute("RELEASE work")
+
+
+def _raw(connection: sa.Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)

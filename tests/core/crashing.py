@@ -6,6 +6,7 @@ Each speaker is named after the step at which their turn should stand still, so 
 import asyncio
 import os
 import signal
+from functools import partialmethod
 from pathlib import Path
 
 from gateway.assistant import Assistant
@@ -27,7 +28,7 @@ async def _stand_still(speaker, step):
         await asyncio.get_running_loop().create_future()
 
 
-async def _write(assistant, work, /, *arguments, write=Assistant.write, **keywords):
+async def _write(assistant, write, work, /, *arguments, **keywords):
     about = arguments[0] if arguments else None
     speaker = getattr(getattr(about, "request", about), "speaker", None)
     # A turn that only asks its question is let through: the call itself comes after the yes.
@@ -44,7 +45,8 @@ def _has_yes(about):
     return getattr(getattr(about, "request", about), "approval", None) or getattr(about, "answer", None)
 
 
-Assistant.write = _write
+Assistant.write = partialmethod(_write, Assistant.write)
+Assistant.jot_down = partialmethod(_write, Assistant.jot_down)
 
 
 async def _act(call):
