@@ -37,7 +37,8 @@ def column_of(day: date, calendars: Sequence[Record]) -> Column:
         found = (_on(day, record) for calendar in calendars for record in calendar[key])
         return sorted(filter(None, found), key=lambda each: (each.start, -each.end))
 
-    bookings = blocks("appointments")
+    # One that takes a person and a room is in the calendars of both.
+    bookings = list({each.record["id"]: each for each in blocks("appointments")}.values())
     for each in bookings:
         each.start = min(each.start, DAY_MINUTES - _LEAST_MINUTES)
         each.end = max(each.end, each.start + _LEAST_MINUTES)

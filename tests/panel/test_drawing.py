@@ -11,7 +11,9 @@ from channels.panel.timetable import column_of, hours_of
 
 
 def calendar(*bookings):
-    found = [{"starts_at": start, "minutes": minutes} for start, minutes in bookings]
+    found = [
+        {"id": id, "starts_at": start, "minutes": minutes} for id, (start, minutes) in enumerate(bookings)
+    ]
     return {"resource": None, "open": [], "busy": [], "appointments": found}
 
 
@@ -36,6 +38,11 @@ def test_no_booking_covers_another(times):
     assert len(blocks) == len(times)
     for one, other in combinations(blocks, 2):
         assert one.end <= other.start or abs(one.x - other.x) >= one.width - 0.02
+
+
+def test_a_booking_with_a_person_and_a_room_is_drawn_once():
+    both = [calendar(("2030-01-31T10:00:00-03:00", 60))] * 2
+    assert len(column_of(date(2030, 1, 31), both).bookings) == 1
 
 
 def test_a_booking_past_midnight_shows_on_both_days():

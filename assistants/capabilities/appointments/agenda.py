@@ -132,9 +132,7 @@ def appointments_list(
     if days or not contact_id:
         wanted.append(appointments.c.starts_at < window.end)
     if resource:
-        wanted.append(
-            appointments.c.resource_id == named(catalog.all_resources(db), resource, catalog.RESOURCE).id
-        )
+        wanted.append(bookings.holding(named(catalog.all_resources(db), resource, catalog.RESOURCE).id))
     rows, has_more = page_of(db, BOOKINGS.where(*wanted), page, AGENDA_PAGE)
     return Agenda([entry(db, row) for row in rows], has_more)
 
@@ -154,7 +152,7 @@ def appointments_calendar(
         appointments.c.status != "cancelled",
     )
     rows = db.all(within.limit(MOST_IN_CALENDAR + 1))
-    used = {row.resource_id for row in rows}
+    used = {id for row in rows for id in bookings.held_ids(row)}
     resources: list[Row | None] = [
         each for each in catalog.all_resources(db) if each.is_active or each.id in used
     ]
@@ -168,7 +166,7 @@ def appointments_calendar(
 
     def column(id: str | None, name: str | None) -> Column:
         elsewhere = [Period(start, end) for whose, start, end in busy if whose in (None, id)]
-        own = [entry(db, row) for row in rows[:MOST_IN_CALENDAR] if row.resource_id == id]
+        own = [entry(db, row) for row in rows[:MOST_IN_CALENDAR] if id in bookings.held_ids(row)]
         return Column(id, name, spans(working[id]), spans(elsewhere), own)
 
     columns = [column(each.id, each.name) if each else column(None, None) for each in resources]
@@ -296,6 +294,7 @@ def _held(db: Db, id: str, if_match: IfMatch) -> Row:
 def _was_given_away(db: Db, missed: Row) -> bool:
     taken = Period(missed.starts_at, missed.busy_until)
     return any(
-        other.resource_id == missed.resource_id and taken.overlaps(Period(other.starts_at, other.busy_until))
+        other.resource_id in bookings.held_ids(missed)
+        and taken.overlaps(Period(other.starts_at, other.busy_until))
         for other in booked_in(db, taken)
     )

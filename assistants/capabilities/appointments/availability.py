@@ -1,12 +1,14 @@
 """What someone may book. Offering a time and taking it go through the same rules, so they cannot disagree."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
 from assistants.capabilities.appointments import catalog
+from assistants.capabilities.appointments.catalog import Candidates
 from assistants.capabilities.appointments.periods import (
     DAY,
     MINUTE,
@@ -52,13 +54,22 @@ ASK_THE_TEAM = Phrase(
 NEAREST = Phrase("Free on {day}: {times}.", "Libre el {day}: {times}.", "Livre em {day}: {times}.")
 
 
+# By id, the timetables of the givers and then, if it needs one, of the rooms. A booking takes one from each.
+Groups = list[dict[str | None, Timetable]]
+
+
+class Placement(NamedTuple):
+    resource_id: str | None
+    room_id: str | None = None
+
+
 @dataclass(frozen=True)
 class Search:
     """A booking that is looking for its time."""
 
     db: Db
     size: Length
-    candidates: list[Row | None]
+    candidates: Candidates
     by_staff: bool
     is_unverified: bool = False
     moving: Row | None = None
@@ -68,11 +79,14 @@ class Search:
         cls, db: Db, row: Row, *, by_staff: bool, resource: str | None = None, minutes: int | None = None
     ) -> "Search":
         """It keeps its length, and whoever it was asked for with."""
-        candidates = catalog.candidates(db, db.get(services, row.service_id), resource)
-        if not resource:
+        candidates = catalog.candidates(db, db.get(services, row.service_id))
+        if resource:
+            candidates = candidates.narrowed_to(resource)
+        if not resource or len(candidates.givers) > 1:
             current = [each for each in catalog.active_resources(db) if each.id == row.resource_id]
-            others = [each for each in candidates if not each or each.id != row.resource_id]
-            candidates = [*current, *(() if current and row.is_resource_chosen else others)]
+            others = [each for each in candidates.givers if each not in current]
+            givers = current if current and row.is_resource_chosen else [*current, *others]
+            candidates = replace(candidates, givers=givers)
         work = minutes * MINUTE if minutes else row.ends_at - row.starts_at
         return cls(
             db, Length(work, row.busy_until - row.ends_at), candidates, by_staff, row.is_unverified, row
@@ -98,51 +112,72 @@ class Search:
         reach = 2 * DAY  # Most searches end within the first three days.
         while first <= end:
             last = min(first + reach, end)
-            found = self._timetables(first, last).values()
+            groups = self._timetables(first, last)
             for day in each_day(first, last):
-                span = self._span(day)
-                if starts := {start for each in found for start in self._offers(each, span)}:
+                if starts := self._offers(groups, self._span(day)):
                     yield day, self._on_the_clock(starts)
             first, reach = last + DAY, min(2 * reach, 14 * DAY)
 
-    def place(self, start: datetime, *, any_time: bool = False) -> str | None:
-        """The id of who takes it then, or a refusal with the nearest free times. Hold the calendar first."""
+    def place(self, start: datetime, *, any_time: bool = False) -> Placement:
+        """Who takes it then, and where, or a refusal with the nearest free times. Hold the calendar first."""
         wall = wall_clock(start, self.db.assistant.settings.timezone)
         if wall.date() > self.last_day:
             raise Refused(TOO_FAR.format(day=self.last_day))
-        span, found = self._span(wall.date()), self._timetables(wall.date(), wall.date())
-        able = [id for id, each in found.items() if self._takes(each, span, start, any_time)]
-        if not able:
-            why = NOT_FREE if any_time else self._why_not(list(found.values()), span, start)
+        day, groups = self._span(wall.date()), self._timetables(wall.date(), wall.date())
+        able = [
+            {id: each for id, each in group.items() if self._takes(each, day, start, any_time)}
+            for group in groups
+        ]
+        if not (all(able) and (any_time or self._is_allowed(groups, day, start))):
+            why = NOT_FREE if any_time else self._why_not(groups, day, start)
             raise Refused(joined(" ", [why, *self._nearest(wall)]))
-        if self.moving and self.moving.resource_id in able:
-            return self.moving.resource_id or None
-        return min(able, key=lambda id: found[id].load(span))
+        return Placement(*(self._best_of(group, day, start) for group in able))
 
     def _takes(self, timetable: Timetable, day: Period, start: datetime, any_time: bool) -> bool:
-        if not self.by_staff:
-            return start in self._offers(timetable, day)
-        is_usual = start >= self.earliest - MINUTE and timetable.is_open(start, self.size)
-        return (any_time or is_usual) and timetable.is_free(start, self.size)
+        if any_time:
+            return timetable.is_free(start, self.size)
+        return timetable.fits(start, self.size) and self._is_within_share(timetable, day)
 
-    def _offers(self, timetable: Timetable, day: Period) -> list[datetime]:
-        if not self._has_room(timetable, day):
-            return []
-        starts = timetable.starts(day, self.size, self.rules.step_minutes * MINUTE)
-        return [start for start in starts if start >= self.earliest]
+    def _is_allowed(self, groups: Groups, day: Period, start: datetime) -> bool:
+        """Staff can take any minute, and customers only a time that is offered."""
+        return start >= self.earliest - MINUTE if self.by_staff else start in self._offers(groups, day)
 
-    def _has_room(self, timetable: Timetable, day: Period) -> bool:
+    def _best_of(self, able: dict[str | None, Timetable], day: Period, start: datetime) -> str | None:
+        """Whichever it has already. Or else the least busy of those on whose own steps it falls, to leave no gaps."""
+        held = (self.moving.resource_id, self.moving.room_id) if self.moving else ()
+        return min(able, key=lambda id: (id not in held, start not in self._starts(able[id], day), able[id].load(day)))
+
+    def _starts(self, timetable: Timetable, day: Period) -> list[datetime]:
+        return timetable.starts(day, self.size, self.rules.step_minutes * MINUTE)
+
+    def _offers(self, groups: Groups, day: Period) -> set[datetime]:
+        willing = [[each for each in group.values() if self._is_within_share(each, day)] for group in groups]
+        proposed = [
+            {start for each in group for start in self._starts(each, day)} for group in willing
+        ]
+        return {
+            start
+            for start in set().union(*proposed)
+            if start >= self.earliest
+            and all(
+                start in own or any(each.fits(start, self.size) for each in group)
+                for group, own in zip(willing, proposed, strict=True)
+            )
+        }
+
+    def _is_within_share(self, timetable: Timetable, day: Period) -> bool:
         share = self.db.assistant.section(APPOINTMENTS).unverified_share
         is_limited = self.is_unverified and not self.by_staff and share < 1
-        return not is_limited or timetable.has_room_for_unverified(day, self.size, share)
+        return not is_limited or timetable.admits_unverified(day, self.size, share)
 
-    def _why_not(self, found: list[Timetable], day: Period, start: datetime) -> Phrase:
+    def _why_not(self, groups: Groups, day: Period, start: datetime) -> Phrase:
         if start < self.earliest:
             return HAS_PASSED if start < now() else TOO_SOON
-        working = [each for each in found if each.is_open(start, self.size)]
-        if any(each.is_free(start, self.size) and not self._has_room(each, day) for each in working):
-            return ASK_THE_TEAM
-        return NOT_FREE if working else CLOSED
+        if not all(any(each.is_open(start, self.size) for each in group.values()) for group in groups):
+            return CLOSED
+        free = [[each for each in group.values() if each.fits(start, self.size)] for group in groups]
+        is_kept_back = all(free) and any(not self._is_within_share(each, day) for each in chain(*free))
+        return ASK_THE_TEAM if is_kept_back else NOT_FREE
 
     def _nearest(self, wanted: datetime) -> Iterator[Phrase]:
         for day, starts in islice(self.free_days(wanted.date()), 1):
@@ -158,7 +193,11 @@ class Search:
     def _span(self, day: date) -> Period:
         return whole_days(day, day, self.db.assistant.settings.timezone)
 
-    def _timetables(self, first: date, last: date) -> dict[str | None, Timetable]:
-        return timetables(
-            self.db, self.rules, self.candidates, first, last, self.moving.id if self.moving else None
-        )
+    def _timetables(self, first: date, last: date) -> Groups:
+        givers, rooms = self.candidates.givers, self.candidates.rooms
+        ignoring = self.moving.id if self.moving else None
+        found = timetables(self.db, self.rules, [*givers, *(rooms or ())], first, last, ignoring)
+        if rooms is None:
+            return [found]
+        of_rooms: dict[str | None, Timetable] = {each.id: found.pop(each.id) for each in rooms}
+        return [found, of_rooms]

@@ -12,7 +12,7 @@ from assistants.capabilities.appointments.tables import Status, appointments, re
 from gateway import money
 from gateway.assistant import Assistant
 from gateway.capability.types import Etag, Floor, Name, Trusted, etag_of
-from gateway.db import Db, Row, ours
+from gateway.db import Condition, Db, Row, ours
 from gateway.errors import NotFound
 from gateway.executor.wording import moment_of
 from gateway.identity.contacts import contacts
@@ -21,15 +21,20 @@ from gateway.parts import Personal
 
 LINK = "booking"
 
+_rooms = resources.alias("rooms")
 BOOKINGS = (
     sa.select(
         appointments,
         services.c.name.label("service"),
         resources.c.name.label("resource"),
+        _rooms.c.name.label("room"),
         contacts.c.name.label("customer"),
         contacts.c.name_author.label("customer_author"),
     )
-    .select_from(appointments.join(services).outerjoin(resources).outerjoin(contacts))
+    .join_from(appointments, services)
+    .outerjoin(resources, resources.c.id == appointments.c.resource_id)
+    .outerjoin(_rooms, _rooms.c.id == appointments.c.room_id)
+    .outerjoin(contacts)
     .where(ours(appointments))
     .order_by(appointments.c.starts_at, appointments.c.id)
 )
@@ -45,6 +50,7 @@ class Listed:
     minutes: int
     service: Trusted
     resource: Trusted | None
+    room: Trusted | None
     status: Status
     for_name: Name | None
     customer: Annotated[Name | None, Floor("staff")]
@@ -57,6 +63,15 @@ class Booking(Listed):
     currency: Trusted | None
     link: Trusted
     etag: Etag
+
+
+def holding(resource_id: str) -> Condition:
+    return (appointments.c.resource_id == resource_id) | (appointments.c.room_id == resource_id)
+
+
+def held_ids(row: Row) -> list[str | None]:
+    """None stands for the single calendar of a business with no people or rooms."""
+    return [row.resource_id, row.room_id] if row.room_id else [row.resource_id]
 
 
 def find(db: Db, id: str) -> Row | None:
@@ -84,6 +99,7 @@ def listed_fields(db: Db, row: Row) -> dict[str, Any]:
         "minutes": (row.ends_at - row.starts_at) // MINUTE,
         "service": row.service,
         "resource": row.resource,
+        "room": row.room,
         "status": row.status,
         "for_name": Name.of(row.for_name, row.for_name_author),
         "customer": Name.of(row.customer, row.customer_author),

@@ -1,6 +1,7 @@
 """The services on offer, and the people and rooms that give them. Both are short lists, read whole."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from assistants.capabilities.appointments import tables
 from assistants.capabilities.appointments.periods import MINUTE
@@ -12,10 +13,24 @@ from gateway.parts import Personal
 from gateway.policy import Tier
 
 SERVICE = Phrase("Service", "Servicio", "Serviço")
+ROOM = Phrase("Room", "Sala", "Sala")
 RESOURCE = Phrase("Person or room", "Persona o sala", "Pessoa ou sala")
 
 _SERVICES = lookup(tables.services).order_by(tables.services.c.created_at, tables.services.c.id)
 _RESOURCES = lookup(tables.resources).order_by(tables.resources.c.created_at, tables.resources.c.id)
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A booking takes one of the givers and, unless `rooms` is None, one of those too."""
+
+    givers: Sequence[Row | None]  # None is the single calendar of a business with no people or rooms.
+    rooms: Sequence[Row] | None
+
+    def narrowed_to(self, wanted: str) -> "Candidates":
+        rooms = self.rooms or ()
+        row = named([*filter(None, self.givers), *rooms], wanted, RESOURCE)
+        return replace(self, rooms=[row]) if row in rooms else replace(self, givers=[row])
 
 
 def all_services(db: Db) -> Sequence[Row]:
@@ -43,15 +58,19 @@ def resource_id_of(db: Db, text: str | None) -> str | None:
 
 
 def giving(service: Row, resources: Sequence[Row]) -> list[Row]:
-    return [row for row in resources if not service.resource_ids or row.id in service.resource_ids]
+    """Unless it names them, any person. In a business with only rooms, a room takes a booking by itself."""
+    if service.resource_ids:
+        return [row for row in resources if row.id in service.resource_ids]
+    people = [row for row in resources if not row.is_room]
+    return people or [row for row in resources if not service.room_ids or row.id in service.room_ids]
 
 
-def candidates(db: Db, service: Row, wanted: str | None = None) -> list[Row | None]:
-    """Who could take a booking. A business with no people or rooms has one calendar, shown as None."""
+def candidates(db: Db, service: Row) -> Candidates:
     resources = active_resources(db)
-    if wanted:
-        return [named(giving(service, resources), wanted, RESOURCE)]
-    return [*giving(service, resources)] if resources else [None]
+    givers = giving(service, resources)
+    needs_room = service.room_ids and not any(row.id in service.room_ids for row in givers)
+    rooms = [row for row in resources if row.id in service.room_ids] if needs_room else None
+    return Candidates(givers if resources else [None], rooms)
 
 
 def length_of(service: Row) -> Length:

@@ -63,13 +63,14 @@ def move(
     if not search.by_staff and old.moves >= MOST_MOVES:
         raise Refused(MOVED_TOO_OFTEN)
     placed = _placed(search, start, any_time)
-    if all(getattr(old, name) == placed[name] for name in ("resource_id", "starts_at", "ends_at")):
+    if all(getattr(old, name) == placed[name] for name in ("resource_id", "room_id", "starts_at", "ends_at")):
         return old
     if start == old.starts_at:
         del placed["unreminded_since"]
     else:
         telling.take_back(db, old)
     moves = old.moves + (not search.by_staff)
+    is_chosen = is_chosen and len(search.candidates.givers) == 1  # It may be the room that was named.
     row = revise(db, old, **placed, moves=moves, is_resource_chosen=is_chosen or old.is_resource_chosen)
     previous = bookings.local(db, old.starts_at)
     events.emit(db, events.MOVED, row, by_staff=search.by_staff, previous_starts_at=previous)
@@ -113,7 +114,7 @@ def _check_changeable(db: Db, row: Row, by_staff: bool) -> None:
 
 def _placed(search: Search, start: datetime, any_time: bool) -> dict[str, Any]:
     return {
-        "resource_id": search.place(start, any_time=any_time),
+        **search.place(start, any_time=any_time)._asdict(),
         "starts_at": start,
         "ends_at": start + search.size.work,
         "busy_until": search.size.taken_from(start).end,

@@ -25,7 +25,7 @@ def _merge(db: Db, source: str, target: str) -> None:
 def _export(db: Db, contact_id: str) -> dict[str, Any]:
     return {
         "appointments": [
-            {name: getattr(row, name) for name in ("id", "service", "resource", "status", *_PERSONAL)}
+            {name: getattr(row, name) for name in ("id", "service", "resource", "room", "status", *_PERSONAL)}
             | {
                 "starts_at": local(db, row.starts_at),
                 "ends_at": local(db, row.ends_at),

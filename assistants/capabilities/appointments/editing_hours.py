@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from assistants.capabilities.appointments import catalog, tables
-from assistants.capabilities.appointments.bookings import BOOKINGS, Listed, listed_fields, local
+from assistants.capabilities.appointments.bookings import BOOKINGS, Listed, held_ids, listed_fields, local
 from assistants.capabilities.appointments.hours import WEEKDAYS, Weekday
 from assistants.capabilities.appointments.offering import (
     TOO_MANY,
@@ -23,6 +23,7 @@ from assistants.capabilities.appointments.rules import change_rules, closures_si
 from assistants.capabilities.appointments.tables import appointments
 from assistants.capabilities.appointments.timetables import open_times
 from assistants.capabilities.appointments.typed import Day, Hours, Short, today, typed_day
+from assistants.capabilities.arguments import only_given
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
 from gateway.capability.types import Etag, Id, IfMatch, Name, Trusted, etag_of
@@ -37,7 +38,7 @@ MOST_CLOSURES = 300
 MOST_STRANDED_SHOWN = 20
 
 _UPCOMING = (
-    sa.select(*appointments.c["id", "resource_id", "starts_at", "ends_at"])
+    sa.select(*appointments.c["id", "resource_id", "room_id", "starts_at", "ends_at"])
     .where(
         ours(appointments),
         appointments.c.starts_at > sa.bindparam("since"),
@@ -167,14 +168,14 @@ def appointments_set_rules(
     """Set how soon, how far ahead and at what steps customers book, until when they change, and when they are reminded (0: never)."""  # noqa: E501
     hold_calendar(db)
     if_match.check(_rules_etag(db))
-    given = {
-        "notice_minutes": notice_minutes,
-        "horizon_days": horizon_days,
-        "step_minutes": step_minutes,
-        "change_notice_hours": change_notice_hours,
-        "reminder_hours": reminder_hours,
-    }
-    change_rules(db, **{name: value for name, value in given.items() if value is not None})
+    given = only_given(
+        notice_minutes=notice_minutes,
+        horizon_days=horizon_days,
+        step_minutes=step_minutes,
+        change_notice_hours=change_notice_hours,
+        reminder_hours=reminder_hours,
+    )
+    change_rules(db, **given)
     return _shown_rules(db)
 
 
@@ -226,7 +227,7 @@ def closure_label(db: Db, id: str) -> Personal | None:
 
 
 def _watch_bookings(db: Db, during: Period | None = None) -> Callable[[], Stranded | None]:
-    """Call it before a change, and what it returns afterwards."""
+    """Call it before changing the hours. What it returns then finds the bookings that the change has stranded."""
     upcoming = (
         _UPCOMING.where(appointments.c.starts_at.between(during.start - DAY, during.end))
         if during
@@ -242,11 +243,7 @@ def _watch_bookings(db: Db, during: Period | None = None) -> Callable[[], Strand
 
     def stranded_since() -> Stranded | None:
         after = working()
-        stranded = [
-            id
-            for id, whose, start, end in rows
-            if not held_by(after[whose], Period(start, end)) and held_by(before[whose], Period(start, end))
-        ]
+        stranded = [row.id for row in rows if _is_within(before, row) and not _is_within(after, row)]
         shown = db.all(BOOKINGS.where(appointments.c.id.in_(stranded[:MOST_STRANDED_SHOWN])))
         return (
             Stranded(len(stranded), [Listed(**listed_fields(db, row)) for row in shown]) if stranded else None
@@ -254,6 +251,10 @@ def _watch_bookings(db: Db, during: Period | None = None) -> Callable[[], Strand
 
     before = working()
     return stranded_since
+
+
+def _is_within(working: dict[str | None, list[Period]], booking: Row) -> bool:
+    return all(held_by(working[id], Period(booking.starts_at, booking.ends_at)) for id in held_ids(booking))
 
 
 def _rules_etag(db: Db) -> str:

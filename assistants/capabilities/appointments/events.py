@@ -8,8 +8,8 @@ from gateway.events import EventKind
 
 _SCOPE = "appointments:read"
 _FIELDS = (
-    "appointment_id", "contact_id", "service_id", "service", "resource_id", "resource", "starts_at", "ends_at",
-    "price", "link", "is_unverified", "by",
+    "appointment_id", "contact_id", "service_id", "service", "resource_id", "resource", "room", "starts_at",
+    "ends_at", "price", "link", "is_unverified", "by",
 )  # fmt: skip
 
 CREATED = EventKind(
@@ -38,6 +38,7 @@ def emit(db: Db, kind: EventKind, row: Row, *, by_staff: bool, **more: Any) -> N
         service=row.service,
         resource_id=row.resource_id,
         resource=row.resource,
+        room=row.room,
         starts_at=local(db, row.starts_at),
         ends_at=local(db, row.ends_at),
         price=price_of(db, row),

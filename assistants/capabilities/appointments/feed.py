@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from aiohttp import web
 
-from assistants.capabilities.appointments.bookings import BOOKINGS
+from assistants.capabilities.appointments.bookings import BOOKINGS, holding
 from assistants.capabilities.appointments.periods import DAY, MINUTE
 from assistants.capabilities.appointments.tables import appointments, feeds
 from gateway.assistant import Assistant
@@ -66,7 +66,7 @@ def as_ics(assistant: Assistant, rows: Sequence[Row], *, with_names: bool) -> by
         event.add("sequence", row.revision)
         event.add("dtstart", row.starts_at)
         event.add("dtend", row.ends_at)
-        event.add("summary", one_line(" · ".join(filter(None, (row.service, who, row.resource)))))
+        event.add("summary", one_line(" · ".join(filter(None, (row.service, who, row.resource, row.room)))))
         calendar.add_component(event)
     return bytes(calendar.to_ical())
 
@@ -77,7 +77,7 @@ def _bookings(db: Db, secret: str) -> list[Row]:
         raise NotFound
     wanted = BOOKINGS.where(appointments.c.status != "cancelled")
     if feed.resource_id:
-        wanted = wanted.where(appointments.c.resource_id == feed.resource_id)
+        wanted = wanted.where(holding(feed.resource_id))
     moment, starts_at = now(), appointments.c.starts_at
     past = (
         wanted.where(starts_at.between(moment - 30 * DAY, moment)).order_by(None).order_by(starts_at.desc())

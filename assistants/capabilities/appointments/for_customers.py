@@ -153,7 +153,7 @@ def appointments_create(
         is_charged=offered.is_charged,
         service_id=offered.id,
         price=offered.price,
-        is_resource_chosen=bool(resource),
+        is_resource_chosen=bool(resource) and len(search.candidates.givers) == 1,
         contact_id=contact_id,
         for_name=for_name,
         for_name_author=for_name and call.author,
@@ -225,7 +225,9 @@ def new_start(db: Db, row: Row, date: str | None, time: str | None) -> datetime:
 
 def _search(call: Call, db: Db, service: Row, resource: str | None) -> Search:
     is_unverified = call.tier == Tier.GUEST and not handsets.identity_of(db, call.speaker)
-    candidates = catalog.candidates(db, service, resource)
+    candidates = catalog.candidates(db, service)
+    if resource:
+        candidates = candidates.narrowed_to(resource)
     return Search(db, catalog.length_of(service), candidates, call.tier >= Tier.STAFF, is_unverified)
 
 

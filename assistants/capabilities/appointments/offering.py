@@ -9,11 +9,12 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from assistants.capabilities.appointments import catalog, tables
-from assistants.capabilities.appointments.bookings import price_of
+from assistants.capabilities.appointments.bookings import holding, price_of
 from assistants.capabilities.appointments.hours import Weekday
 from assistants.capabilities.appointments.rules import hold_calendar
 from assistants.capabilities.appointments.tables import appointments
 from assistants.capabilities.appointments.typed import Minutes, Note, Short, name_key, named
+from assistants.capabilities.arguments import only_given
 from gateway import money
 from gateway.capability.decorators import command
 from gateway.capability.types import Etag, IfMatch, Trusted, etag_of
@@ -30,10 +31,13 @@ NEW_SERVICE: dict[str, Any] = {
     "price": None,
     "is_charged": False,
     "resource_ids": [],
+    "room_ids": [],
     "is_public": True,
     "is_active": True,
 }
-NEW_RESOURCE: dict[str, Any] = {"hours": {}, "is_active": True}
+NEW_RESOURCE: dict[str, Any] = {"hours": {}, "is_room": False, "is_active": True}
+
+Names = Annotated[list[Short], Field(max_length=MOST_RESOURCES)]
 
 NEEDS_MINUTES = Phrase(
     "A new service needs its length in minutes.",
@@ -62,6 +66,7 @@ class Service:
     currency: Trusted
     is_charged: bool
     resources: list[Trusted]  # Empty: any of them.
+    rooms: list[Trusted]
     is_public: bool
     is_active: bool
     etag: Etag
@@ -71,6 +76,7 @@ class Service:
 class Resource:
     id: Trusted
     name: Trusted
+    is_room: bool
     hours: dict[Weekday, Trusted]  # Only where they differ from the business's.
     is_active: bool
     etag: Etag
@@ -87,30 +93,30 @@ def appointments_save_service(
     price: money.Amount | None = None,
     description: Annotated[Note, Field(max_length=300)] | None = None,
     buffer_minutes: Annotated[int, Field(ge=0, le=240)] | None = None,
-    resources: Annotated[list[Short], Field(max_length=MOST_RESOURCES)] | None = None,
+    resources: Names | None = None,
+    rooms: Names | None = None,
     is_charged: bool | None = None,
     is_public: bool | None = None,
     is_active: bool | None = None,
     new_name: Short | None = None,
 ) -> Service:
-    """Add a service, or change the one of that name. `resources`: who gives it, [] for anyone. `is_charged`: owed on booking. `is_public`: customers can book it."""  # noqa: E501
+    """Add a service, or change the one of that name. `resources`: who gives it, [] for anyone. `rooms`: it also takes one of these. `is_charged`: owed on booking. `is_public`: customers can book it."""  # noqa: E501
     hold_calendar(db)
-    values = {
-        "minutes": minutes,
-        "description": description,
-        "buffer_minutes": buffer_minutes,
-        "is_charged": is_charged,
-        "is_public": is_public,
-        "is_active": is_active,
-    }
-    given: dict[str, Any] = {column: value for column, value in values.items() if value is not None}
+    given = only_given(
+        minutes=minutes,
+        description=description,
+        buffer_minutes=buffer_minutes,
+        is_charged=is_charged,
+        is_public=is_public,
+        is_active=is_active,
+    )
     if price is not None:
         given["price"] = money.to_minor(db.assistant, price) or None  # Zero takes the price away.
     everyone = catalog.all_resources(db)
     if resources is not None:
-        given["resource_ids"] = list(
-            dict.fromkeys(named(everyone, each, catalog.RESOURCE).id for each in resources)
-        )
+        given["resource_ids"] = _ids(everyone, resources, catalog.RESOURCE)
+    if rooms is not None:
+        given["room_ids"] = _ids([each for each in everyone if each.is_room], rooms, catalog.ROOM)
     row = _existing(catalog.all_services(db), name, new_name, if_match, MOST_SERVICES)
     if not (row or minutes):
         raise InvalidArguments(NEEDS_MINUTES)
@@ -122,23 +128,28 @@ def appointments_save_service(
     title=Phrase("Save a person or room", "Guardar una persona o sala", "Salvar uma pessoa ou sala"),
 )
 def appointments_save_resource(
-    db: Db, if_match: IfMatch, name: Short, is_active: bool | None = None, new_name: Short | None = None
+    db: Db,
+    if_match: IfMatch,
+    name: Short,
+    is_room: bool | None = None,
+    is_active: bool | None = None,
+    new_name: Short | None = None,
 ) -> Resource:
     """Add a person or room that takes bookings, or change the one of that name."""
     hold_calendar(db)
     row = _existing(catalog.all_resources(db), name, new_name, if_match, MOST_RESOURCES)
-    if row and is_active is False and db.one(db.select(appointments, *_upcoming(row.id)).limit(1)):
+    if row and is_active is False and db.one(db.select(appointments, holding(row.id), *_upcoming()).limit(1)):
         raise Refused(STILL_BOOKED)
-    given = {} if is_active is None else {"is_active": is_active}
+    given = only_given(is_room=is_room, is_active=is_active)
     saved = _save(db, tables.resources, row, NEW_RESOURCE, name, new_name, given)
-    if saved.is_active:
+    if saved.is_active and not saved.is_room:
         inherit_bookings(db, saved.id)
     return shown_resource(saved)
 
 
 def inherit_bookings(db: Db, resource_id: str) -> None:
-    """The first person or room takes over what was booked while the business had a single calendar."""
-    db.update_where(appointments, *_upcoming(None), resource_id=resource_id)
+    """The first person takes over what was booked while the business had a single calendar."""
+    db.update_where(appointments, appointments.c.resource_id.is_(None), *_upcoming(), resource_id=resource_id)
 
 
 def shown_service(db: Db, row: Row, resources: Sequence[Row]) -> Service:
@@ -152,6 +163,7 @@ def shown_service(db: Db, row: Row, resources: Sequence[Row]) -> Service:
         db.assistant.settings.currency,
         row.is_charged,
         [each.name for each in resources if each.id in row.resource_ids],
+        [each.name for each in resources if each.id in row.room_ids],
         row.is_public,
         row.is_active,
         etag_of(*row),
@@ -159,15 +171,18 @@ def shown_service(db: Db, row: Row, resources: Sequence[Row]) -> Service:
 
 
 def shown_resource(row: Row) -> Resource:
-    return Resource(row.id, row.name, row.hours, row.is_active, etag_of(*row))
+    return Resource(row.id, row.name, row.is_room, row.hours, row.is_active, etag_of(*row))
 
 
-def _upcoming(resource_id: str | None) -> list[sa.ColumnElement[bool]]:
+def _upcoming() -> list[sa.ColumnElement[bool]]:
     return [
-        appointments.c.resource_id == resource_id,
         appointments.c.ends_at > now(),
         appointments.c.status == "booked",
     ]
+
+
+def _ids(rows: Sequence[Row], names: Sequence[str], what: Phrase) -> list[str]:
+    return list(dict.fromkeys(named(rows, each, what).id for each in names))
 
 
 def _existing(

@@ -11,6 +11,7 @@ from babel.dates import format_date, format_time
 
 from assistants.capabilities.appointments import bookings, changes
 from assistants.capabilities.appointments.availability import Search
+from assistants.capabilities.appointments.catalog import ROOM
 from assistants.capabilities.appointments.feed import as_ics, calendar_response
 from assistants.capabilities.appointments.for_customers import my_appointments_change, new_start
 from assistants.capabilities.appointments.periods import DAY, MINUTE
@@ -34,6 +35,7 @@ WORDS = SimpleNamespace(
     title=Phrase("Your booking", "Tu reserva", "Seu agendamento"),
     when=Phrase("When", "Cuándo", "Quando"),
     who=Phrase("With", "Con", "Com"),
+    room=ROOM,
     length=Phrase("Length", "Duración", "Duração"),
     price=Phrase("Price", "Precio", "Preço"),
     zone=Phrase("Local time in {place}.", "Hora local de {place}.", "Horário local de {place}."),

@@ -29,6 +29,9 @@ class Timetable:
     def is_free(self, start: datetime, size: Length) -> bool:
         return not any(map(size.taken_from(start).overlaps, self.busy))
 
+    def fits(self, start: datetime, size: Length) -> bool:
+        return self.is_open(start, size) and self.is_free(start, size)
+
     def starts(self, day: Period, size: Length, step: timedelta) -> list[datetime]:
         """The times to offer on a day: each step from opening, and as soon as something else ends."""
         found: set[datetime] = set()
@@ -42,7 +45,7 @@ class Timetable:
                 found.update(each for each in (soonest, *steps) if each <= last)
         return sorted(found)
 
-    def has_room_for_unverified(self, day: Period, size: Length, share: float) -> bool:
+    def admits_unverified(self, day: Period, size: Length, share: float) -> bool:
         """Past the first of a day, such bookings get only a share of the time that everyone else has left."""
         taken = length(shared(self.unverified, [day]))
         if not taken:

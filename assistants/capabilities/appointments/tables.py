@@ -31,6 +31,7 @@ services = table(
     optional("price", sa.BigInteger),
     required("is_charged", sa.Boolean),  # Booking it adds its price to what the customer owes.
     required("resource_ids", Json),  # Empty: any of them.
+    required("room_ids", Json),  # It also takes one of these, if there are any.
     required("is_public", sa.Boolean),
     required("is_active", sa.Boolean),
     index("assistant"),
@@ -40,6 +41,7 @@ resources = table(
     "appointment_resources",
     "rsc",
     required("name", sa.Text),
+    required("is_room", sa.Boolean),
     required("hours", Json),  # Only the weekdays on which they differ from the business's.
     required("is_active", sa.Boolean),
     index("assistant"),
@@ -64,6 +66,7 @@ appointments = table(
     required("service_id", sa.Text, sa.ForeignKey(services.c.id)),
     optional("resource_id", sa.Text, sa.ForeignKey(resources.c.id)),  # None while the business has none.
     required("is_resource_chosen", sa.Boolean),  # If not, a move may give it another.
+    optional("room_id", sa.Text, sa.ForeignKey(resources.c.id)),  # Taken as well, if its service needs one.
     optional("contact_id", sa.Text, sa.ForeignKey(contacts.c.id, ondelete="SET NULL")),
     required("starts_at", Instant),
     required("ends_at", Instant),

@@ -10,17 +10,24 @@ from assistants.capabilities.appointments.periods import DAY, Period, shared, wh
 from assistants.capabilities.appointments.rules import Rules, closures_of, closures_since
 from assistants.capabilities.appointments.slots import Timetable
 from assistants.capabilities.appointments.tables import appointments, busy_times, calendars
-from gateway.db import Db, Row, ours
+from gateway.db import Db, Row, Select, ours
 
 LONGEST_BOOKING = 2 * DAY  # With its buffer. It bounds how far back an overlapping one can start.
 
-_BOOKED = sa.select(
-    *appointments.c["id", "resource_id", "starts_at", "ends_at", "busy_until", "is_unverified"]
-).where(
-    ours(appointments),
-    appointments.c.starts_at > sa.bindparam("start"),
-    appointments.c.starts_at < sa.bindparam("end"),
-    appointments.c.status.in_(("booked", "completed")),
+
+def _held(whose: sa.ColumnElement[str]) -> Select:
+    times = appointments.c["starts_at", "ends_at", "busy_until", "is_unverified"]
+    return sa.select(appointments.c.id, whose.label("resource_id"), *times).where(
+        ours(appointments),
+        appointments.c.starts_at > sa.bindparam("start"),
+        appointments.c.starts_at < sa.bindparam("end"),
+        appointments.c.status.in_(("booked", "completed")),
+    )
+
+
+_BOOKED = sa.union_all(
+    _held(appointments.c.resource_id),
+    _held(appointments.c.room_id).where(appointments.c.room_id.is_not(None)),
 )
 _BUSY_ELSEWHERE = (
     sa.select(calendars.c.resource_id, busy_times.c.starts_at, busy_times.c.ends_at)
@@ -80,6 +87,7 @@ def open_times(
 
 
 def booked_in(db: Db, window: Period) -> Sequence[Row]:
+    """A row for each person and each room that a booking holds."""
     return db.all(_BOOKED, start=window.start - LONGEST_BOOKING, end=window.end)
 
 

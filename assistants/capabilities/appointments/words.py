@@ -1,11 +1,14 @@
 """What people call this domain's parameters, fields and values."""
 
-from assistants.capabilities.appointments.catalog import RESOURCE, SERVICE
+from assistants.capabilities.appointments.catalog import RESOURCE, ROOM, SERVICE
 from gateway.language import Phrase
 
 WORDS = {
     "service": SERVICE,
     "resource": RESOURCE,
+    "room": ROOM,
+    "rooms": Phrase("Rooms", "Salas", "Salas"),
+    "is_room": Phrase("It is a room", "Es una sala", "É uma sala"),
     "appointments": Phrase("Appointments", "Reservas", "Agendamentos"),
     "services": Phrase("Services", "Servicios", "Serviços"),
     "resources": Phrase("People or rooms", "Personas o salas", "Pessoas ou salas"),

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
+from assistants.capabilities.arguments import only_given
 from assistants.capabilities.inventory import catalog
 from assistants.capabilities.inventory.results import (
     LONGEST_CODE,
@@ -154,7 +155,7 @@ def inventory_update(
             db.update(variants, each.id, **_variant_values(db, each.id, variant, sku, price, cost))
     if name and name != product.name:
         _check_name(db, name, product.id)
-    shared = _given(
+    shared = only_given(
         name=name,
         name_key=name and catalog.key_of(name),
         description=description,
@@ -225,10 +226,6 @@ def _saved(db: Db, id: str) -> ProductDetail:
     return catalog.detail(db, id)
 
 
-def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
-
-
 def _variant_values(
     db: Db,
     id: str | None,
@@ -237,8 +234,8 @@ def _variant_values(
     price: Decimal | None,
     cost: Decimal | Literal[""] | None,
 ) -> dict[str, Any]:
-    amounts = _given(price=price, cost=cost)
-    values = _given(name=name) | {
+    amounts = only_given(price=price, cost=cost)
+    values = only_given(name=name) | {
         key: None if each == "" else money.to_minor(db.assistant, each) for key, each in amounts.items()
     }
     if sku is None:

@@ -87,8 +87,12 @@ def reports_bookings(db: Db, since: Since = None, until: Day | None = None, dail
     statuses = period.tally(starts_at, by=appointments.c.status).by_key
     kept = period.tally(starts_at, is_kept)
 
-    def shares(table: sa.Table) -> list[Share]:
-        counted = period.select(starts_at, table.c.name, sa.func.count()).join(table).where(is_kept)
+    def shares(table: sa.Table, link: sa.Column[str]) -> list[Share]:
+        counted = (
+            period.select(starts_at, table.c.name, sa.func.count())
+            .join(table, table.c.id == link)
+            .where(is_kept)
+        )
         ranked = counted.group_by(table.c.id, table.c.name).order_by(sa.func.count().desc(), table.c.name)
         return [Share(*row) for row in db.all(ranked.limit(MOST_SHARES))]
 
@@ -99,8 +103,8 @@ def reports_bookings(db: Db, since: Since = None, until: Day | None = None, dail
         statuses["completed"],
         statuses["no_show"],
         statuses["cancelled"],
-        shares(services),
-        shares(resources),
+        shares(services, appointments.c.service_id),
+        shares(resources, appointments.c.resource_id),
         _series(period, kept, daily),
     )
 

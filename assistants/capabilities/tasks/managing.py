@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from assistants.capabilities.arguments import only_given
 from assistants.capabilities.tasks import records
 from assistants.capabilities.tasks.records import READ, Prose, Status, Subject
 from assistants.capabilities.tasks.tables import tasks
@@ -88,13 +89,13 @@ def tasks_list(
     page: PageNumber = 1,
 ) -> Tasks:
     """The team's tasks and customers' requests. Open ones come soonest due first, the rest newest first."""
-    wanted = {
-        "status": status,
-        "is_request": is_request,
-        "assignee_id": _member_id(db, call, assignee),
-        "contact_id": contact_id,
-    }
-    found = db.select(tasks, *(tasks.c[name] == value for name, value in wanted.items() if value is not None))
+    wanted = only_given(
+        status=status,
+        is_request=is_request,
+        assignee_id=_member_id(db, call, assignee),
+        contact_id=contact_id,
+    )
+    found = db.select(tasks).filter_by(**wanted)
     if status == "open":
         found = found.order_by(tasks.c.due_at.nulls_last(), tasks.c.created_at)
     rows, has_more = page_of(db, found.order_by(tasks.c.created_at.desc()), page)

@@ -14,6 +14,7 @@ def upgrade() -> None:
         sa.Column("assistant", sa.Text(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("is_room", sa.Boolean(), nullable=False),
         sa.Column("hours", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("is_active", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_appointment_resources")),
@@ -59,6 +60,7 @@ def upgrade() -> None:
         sa.Column("price", sa.BigInteger(), nullable=True),
         sa.Column("is_charged", sa.Boolean(), nullable=False),
         sa.Column("resource_ids", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("room_ids", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("is_public", sa.Boolean(), nullable=False),
         sa.Column("is_active", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_appointment_services")),
@@ -1242,6 +1244,7 @@ def upgrade() -> None:
         sa.Column("service_id", sa.Text(), nullable=False),
         sa.Column("resource_id", sa.Text(), nullable=True),
         sa.Column("is_resource_chosen", sa.Boolean(), nullable=False),
+        sa.Column("room_id", sa.Text(), nullable=True),
         sa.Column("contact_id", sa.Text(), nullable=True),
         sa.Column("starts_at", sa.BigInteger(), nullable=False),
         sa.Column("ends_at", sa.BigInteger(), nullable=False),
@@ -1267,6 +1270,9 @@ def upgrade() -> None:
         ),
         sa.ForeignKeyConstraint(
             ["resource_id"], ["appointment_resources.id"], name=op.f("fk_appointments_resource_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["room_id"], ["appointment_resources.id"], name=op.f("fk_appointments_room_id")
         ),
         sa.ForeignKeyConstraint(
             ["service_id"], ["appointment_services.id"], name=op.f("fk_appointments_service_id")
