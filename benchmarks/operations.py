@@ -1,6 +1,6 @@
 """What limits, backups and retention cost, and what the owner notices of them.
 
-    python benchmarks/operations.py --conversations 10000 [--database postgresql://…] [--restore-into postgresql://…]
+    python -m benchmarks.operations --conversations 10000 [--database postgresql://…] [--restore-into postgresql://…]
 
 The conversations are those of the panel's benchmark, spread over a year. The owner keeps chatting while guests flood a
 slow model under the default budget and `turns_at_once`, while a backup is taken, and while half the year is deleted.
@@ -15,10 +15,8 @@ import time
 from collections.abc import Awaitable
 from pathlib import Path
 
-import business
-import panel
-
 from assistants.capabilities.retention import APPLY
+from benchmarks import business, stored
 from gateway import jobs
 from gateway.db import Db
 from gateway.identity.speaker import Proof, Speaker
@@ -31,6 +29,7 @@ from tiergate.testing.sandbox import sandbox
 from tiergate.testing.visitor import Visitor
 
 COUNTED = 2000
+BATCH = 5000
 
 
 def time_counting(db: Db) -> None:
@@ -74,8 +73,10 @@ async def main(folder: str) -> None:
         owner, total = await shop.visitor("1"), options.conversations
         await owner.say("Hello")
         await shop.assistant.write(jobs.cancel, APPLY, "routine")
-        for start in range(0, total, panel.BATCH):
-            await shop.assistant.write(panel.fill, range(start, min(start + panel.BATCH, total)), total)
+        for start in range(0, total, BATCH):
+            await shop.assistant.write(
+                stored.add_conversations, range(start, min(start + BATCH, total)), total
+            )
         await shop.assistant.write(time_counting)
 
         async def flood(number: int) -> None:

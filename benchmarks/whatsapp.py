@@ -1,6 +1,6 @@
 """How fast WhatsApp webhooks are stored and acknowledged while the model is slow, and whether any is lost.
 
-    python benchmarks/whatsapp.py --provider meta --rate 200 --seconds 10 --model-seconds 5 --batch 1000
+    python -m benchmarks.whatsapp --provider meta --rate 200 --seconds 10 --model-seconds 5 --batch 1000
 
 The gateway, the load and the doubles run in three processes. Each webhook is timed from when it was due, so a
 stall counts against all that wait behind it. Every message has its own sender, and so its own turn and reply.
@@ -8,24 +8,20 @@ stall counts against all that wait behind it. Every message has its own sender, 
 
 import argparse
 import asyncio
-import json
 import multiprocessing
-import secrets
-import socket
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import asynccontextmanager, suppress
-from pathlib import Path
+from contextlib import asynccontextmanager
 from urllib.parse import urlencode
 
 import aiohttp
 import psutil
 from twilio.request_validator import RequestValidator
 
+from benchmarks import business, serving
 from tiergate.testing.doubles.meta import FakeMeta
 from tiergate.testing.doubles.twilio import FakeTwilio
 from tiergate.testing.doubles.whatsapp import Draft, Handset
@@ -37,36 +33,19 @@ Signed = tuple[bytes, dict[str, str]]
 
 
 @asynccontextmanager
-async def gateway(provider: Double, model: ScriptedModel, database: str) -> AsyncIterator[psutil.Process]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
+async def gateway(
+    provider: Double, model: ScriptedModel, database: str | None
+) -> AsyncIterator[psutil.Process]:
+    url = serving.free_url()
     provider.connect(url, "shop")
     shop = {"name": "Bench", "scopes": ["*"], "owners": [{"name": "Ana"}], "whatsapp": provider.settings}
-    config = {
-        "secret": secrets.token_hex(32),
-        "public_url": url,
-        "database": database,
-        "model": {"api_key": model.api_key, "base_url": model.url},
-        "assistants": {"shop": shop | {"limits": HIGH_LIMITS}},
-    }
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "tiergate.yaml")
-        await asyncio.to_thread(path.write_text, json.dumps(config))
-        command = [Path(sys.executable).with_name("tiergate"), "serve", "-c", path, "--port", str(port)]
-        server = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.DEVNULL)
-        first = provider.handset("+12025550199")
-        try:
-            while server.returncode is None:
-                with suppress(aiohttp.ClientError):
-                    await first.say("Warming up")
-                    break
-                await asyncio.sleep(0.1)
+        config = serving.write_config(folder, url, database, model, {"shop": shop | {"limits": HIGH_LIMITS}})
+        async with serving.running(serving.serve_command(config, url)) as (server, _):
+            first = provider.handset("+12025550199")
+            await first.say("Warming up")
             await first.receive(timeout=120)
-            yield psutil.Process(server.pid)
-        finally:
-            server.terminate()
-            await server.wait()
+            yield server
 
 
 def senders(provider: Double, area: int, count: int) -> list[Handset]:
@@ -115,7 +94,7 @@ async def steady(provider: Double, server: psutil.Process, rate: float, seconds:
     people = senders(provider, 303, int(rate * seconds))
     webhooks = [signed(provider, each) for each in people]
     processes = {"gateway": server, "doubles": psutil.Process()}
-    before = {name: sum(each.cpu_times()[:2]) for name, each in processes.items()}
+    before = {name: serving.cpu_seconds(each) for name, each in processes.items()}
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         times = await asyncio.wrap_future(pool.submit(load, provider.webhook_url, webhooks, rate))
     percentiles = statistics.quantiles(times, n=100)
@@ -123,7 +102,7 @@ async def steady(provider: Double, server: psutil.Process, rate: float, seconds:
     print(f"{provider.name}, {rate:g} a second: {spread}; {await answered(people)}")
     for name, each in processes.items():
         print(
-            f"  {name}: {(sum(each.cpu_times()[:2]) - before[name]) / len(people) * 1000:.1f} ms of CPU a message"
+            f"  {name}: {(serving.cpu_seconds(each) - before[name]) / len(people) * 1000:.1f} ms of CPU a message"
         )
 
 
@@ -154,13 +133,10 @@ async def main(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = business.parser(__doc__)
     parser.add_argument("--provider", choices=["meta", "twilio"], default="meta")
     parser.add_argument("--rate", type=float, default=200)
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--model-seconds", type=float, default=5)
     parser.add_argument("--batch", type=int, default=1000, help="updates in one webhook; Meta only")
-    parser.add_argument("--database", default="sqlite:///tiergate.db", help="an empty one")
     asyncio.run(main(parser.parse_args()))

@@ -1,6 +1,6 @@
 """Server CPU for one tool turn, on `tiergate serve` and on its peers, in one run.
 
-    uv run --group peers python benchmarks/turns
+    uv run --group peers python -m benchmarks.turns
 
 A turn: a signed-in customer posts a message to a conversation of ten turns. The server loads its history, makes a
 streaming model call that shows 12 of 30 tools, runs the one query asked for, makes a second call, relays its 40 text
@@ -14,7 +14,6 @@ import os
 import re
 import secrets
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -25,14 +24,11 @@ from pathlib import Path
 
 import aiohttp
 import jwt
-import orjson
 import psutil
 import uvloop
-import workload
 
-from benchmarks.stored import add_conversations
-from tiergate.config import load
-from tiergate.server import opened
+from benchmarks import serving
+from benchmarks.turns import workload
 from tiergate.testing.limits import HIGH_LIMITS
 from tiergate.testing.model import ModelRequest, ScriptedModel, Step, say, use
 
@@ -44,7 +40,7 @@ IDENTITY_SECRET = secrets.token_hex(32)
 DELTA = re.compile(rb'event: delta\ndata: \{"text": ?"([^"]*)"')
 
 
-def tiergate_command(model: ScriptedModel, folder: Path, options: argparse.Namespace) -> list[str]:
+async def tiergate_command(model: ScriptedModel, folder: str, options: argparse.Namespace) -> list[str]:
     def assistant(identity_secret: str) -> dict[str, object]:
         return {
             "name": "Benchmark Bikes",
@@ -58,23 +54,11 @@ def tiergate_command(model: ScriptedModel, folder: Path, options: argparse.Names
         }
 
     others = {f"other{number}": assistant(secrets.token_hex(32)) for number in range(options.assistants - 1)}
-    config = {
-        "secret": secrets.token_hex(32),
-        "database": options.database or "sqlite:///tiergate.db",
-        "model": {"api_key": model.api_key, "base_url": model.url, "name": workload.MODEL},
-        "assistants": others | {"shop": assistant(IDENTITY_SECRET)},
-    }
-    (folder / "tiergate.yaml").write_bytes(orjson.dumps(config, option=orjson.OPT_INDENT_2))
-    return ["-m", "tiergate", "serve", "-c", str(folder / "tiergate.yaml"), "--port", "0"]
-
-
-async def fill_database(config: Path, messages: int) -> None:
-    conversations = messages // 4
-    async with opened(load(config).gateway) as gateway:
-        for start in range(0, conversations, 5000):
-            await gateway.assistants["shop"].write(
-                add_conversations, range(start, min(start + 5000, conversations)), conversations
-            )
+    listed, url = others | {"shop": assistant(IDENTITY_SECRET)}, serving.free_url()
+    config = serving.write_config(folder, url, options.database, model, listed, name=workload.MODEL)
+    if options.stored:
+        await serving.store_messages(config, options.stored)
+    return serving.serve_command(config, url)
 
 
 @asynccontextmanager
@@ -82,18 +66,15 @@ async def server(
     name: str, model: ScriptedModel, options: argparse.Namespace
 ) -> AsyncIterator[tuple[psutil.Process, aiohttp.ClientSession]]:
     with tempfile.TemporaryDirectory() as folder:
-        peer = [str(HERE / "peers.py"), name, model.url, model.api_key, f"{folder}/peer.db"]
-        command = tiergate_command(model, Path(folder), options) if name == "tiergate" else peer
-        if name == "tiergate" and options.stored:
-            await fill_database(Path(folder, "tiergate.yaml"), options.stored)
-        process = await asyncio.create_subprocess_exec(sys.executable, *command, stdout=subprocess.PIPE)
-        try:
-            url = (await process.stdout.readline()).decode().split()[-1]
-            async with aiohttp.ClientSession(url, connector=aiohttp.TCPConnector(limit=0)) as http:
-                yield psutil.Process(process.pid), http
-        finally:
-            process.terminate()
-            await process.wait()
+        peer = [sys.executable, str(HERE / "peers.py"), name, model.url, model.api_key, f"{folder}/peer.db"]
+        command = await tiergate_command(model, folder, options) if name == "tiergate" else peer
+        async with (
+            serving.running(command) as (process, url),
+            aiohttp.ClientSession(
+                url, connector=aiohttp.TCPConnector(limit=0), timeout=aiohttp.ClientTimeout()
+            ) as http,
+        ):
+            yield process, http
 
 
 async def sign_in(name: str, http: aiohttp.ClientSession) -> str:
@@ -136,9 +117,9 @@ async def measure(name: str, mode: str, options: argparse.Namespace) -> tuple[fl
         model.default = step
         await converse(http, [await sign_in(name, http)], 5)  # Imports and caches are not the turn's cost.
         lanes = [[await sign_in(name, http) for _ in range(in_a_row)] for _ in range(at_a_time)]
-        before = sum(process.cpu_times()[:2])
+        before = serving.cpu_seconds(process)
         await asyncio.gather(*(converse(http, tokens, options.turns) for tokens in lanes))
-        seconds = sum(process.cpu_times()[:2]) - before
+        seconds = serving.cpu_seconds(process) - before
         return 1000 * seconds / (at_a_time * in_a_row * options.turns), process.memory_info().rss / 2**20
 
 

@@ -1,8 +1,8 @@
 """The workload's tools, as Tiergate capabilities."""
 
-import workload
 from typing_extensions import TypedDict
 
+from benchmarks.turns import workload
 from tiergate import query
 
 

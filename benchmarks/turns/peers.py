@@ -16,8 +16,9 @@ from concurrent.futures import ThreadPoolExecutor
 import aiohttp
 import orjson
 import uvloop
-import workload
 from aiohttp import web
+
+from benchmarks.turns import workload
 
 os.environ |= {"AGNO_TELEMETRY": "false", "PYDANTIC_AI_NO_VERSION_CHECK": "1", "PYDANTIC_AI_NO_BANNER": "1"}
 
