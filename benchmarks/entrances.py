@@ -30,9 +30,11 @@ from benchmarks import business, serving
 from tiergate.testing.doubles.loopback import Loopback
 from tiergate.testing.doubles.meta import FakeMeta
 from tiergate.testing.limits import HIGH_LIMITS
-from tiergate.testing.model import ModelRequest, ScriptedModel, Step, say, use
+from tiergate.testing.model import ModelRequest, ScriptedModel, say, use
+from tiergate.testing.model.steps import Answer
 from tiergate.testing.visitor import Visitor
 
+LIMITS = HIGH_LIMITS | {"calls_per_minute": 10**7}
 AT_ONCE = 16
 ALONE = 15
 ANSWER = "We have three."
@@ -118,7 +120,7 @@ class Entrances:
         assert b'"error":{"code":"' not in answer, answer
 
 
-def tool_turn(request: ModelRequest) -> Step:
+def tool_turn(request: ModelRequest) -> Answer:
     return say(ANSWER) if request.results else use(QUERY["name"], **QUERY["arguments"])
 
 
@@ -148,7 +150,7 @@ def shell(*arguments: str | Path) -> str:
 
 
 def assistants(provider: FakeMeta, receiver: Receiver, *, is_large: bool) -> dict[str, Any]:
-    common = {"name": "Benchmark", "scopes": ["*"], "owners": [{"name": "Ana"}], "limits": HIGH_LIMITS}
+    common = {"name": "Benchmark", "scopes": ["*"], "owners": [{"name": "Ana"}], "limits": LIMITS}
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
     shop = common | {
         "widget": {},

@@ -30,7 +30,8 @@ import uvloop
 from benchmarks import serving
 from benchmarks.turns import workload
 from tiergate.testing.limits import HIGH_LIMITS
-from tiergate.testing.model import ModelRequest, ScriptedModel, Step, say, use
+from tiergate.testing.model import ModelRequest, ScriptedModel, say, use
+from tiergate.testing.model.steps import Answer
 
 HERE = Path(__file__).parent
 SERVERS = ["tiergate", "agno", "pydantic-ai", "bare"]
@@ -106,7 +107,7 @@ async def measure(name: str, mode: str, options: argparse.Namespace) -> tuple[fl
     pace, at_a_time, in_a_row = MODES[mode]
     at_a_time = options.conversations or at_a_time
 
-    def step(request: ModelRequest) -> Step:
+    def step(request: ModelRequest) -> Answer:
         assert len(request.body["tools"]) == workload.SHOWN
         if not request.results:
             return replace(use(workload.CALLED, query="red helmet", limit=3), pace=pace)
