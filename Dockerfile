@@ -1,8 +1,10 @@
 FROM python:3.12-slim-bookworm AS build
+# For voice notes or search by meaning: --build-arg "PACKAGE=.[voice,embeddings]"
+ARG PACKAGE=.
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/tiergate \
-    && /opt/tiergate/bin/pip install --no-cache-dir --constraint constraints.txt .
+    && /opt/tiergate/bin/pip install --no-cache-dir --constraint constraints.txt "$PACKAGE"
 
 FROM python:3.12-slim-bookworm
 RUN useradd --system --uid 10001 --home-dir /data tiergate \

@@ -3,7 +3,9 @@ name: tiergate
 
 services:
   gateway:
-    build: ..
+    build:
+      context: ..
+      args: {PACKAGE: .}  # ".[voice]" also transcribes voice notes.
     restart: unless-stopped
     env_file: .env
     volumes:

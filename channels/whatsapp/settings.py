@@ -1,9 +1,10 @@
 """An assistant's `whatsapp` settings, and what `tiergate check` says about them."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, ValidationInfo
 
 from gateway.phones import as_mobile, is_in_service, is_mobile_unclear
 from gateway.settings import BaseUrl, Filled, Phone, Problem, Section, Settings, Token
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
 
 Purpose = Literal["reply", "reminder", "notice"]
 _Id = Annotated[str, Field(pattern=r"^[^/?#\s]+$", coerce_numbers_to_str=True)]
+
+
+def _name_or_folder(model: str, info: ValidationInfo) -> str:
+    folder = Path((info.context or {}).get("folder", "."), model)
+    return str(folder) if folder.is_dir() else model
 
 
 class Templates(Settings):
@@ -28,7 +34,7 @@ class _Shared(Settings):
     templates: Templates = Field(
         default_factory=Templates, description="Approved templates: names at Meta, `HX…` ids at Twilio."
     )
-    voice_model: Filled | None = Field(
+    voice_model: Annotated[Filled, AfterValidator(_name_or_folder)] | None = Field(
         "small", description="The Whisper model's name or folder. `null` turns transcription off."
     )
 

@@ -37,7 +37,7 @@ async def transcribe(audio: bytes, model: str, *, is_team: bool) -> str | None:
 def _transcribe(audio: bytes, model: str) -> str:
     samples = _decode(audio)
     # The filter drops silence, on which Whisper invents sentences.
-    segments, _ = _load(model).transcribe(samples, beam_size=1, vad_filter=True)
+    segments, _ = load_model(model).transcribe(samples, beam_size=1, vad_filter=True)
     return " ".join(segment.text.strip() for segment in segments)
 
 
@@ -61,7 +61,7 @@ def _decode(audio: bytes) -> Any:
 
 
 @cache
-def _load(model: str) -> Any:
+def load_model(model: str) -> Any:
     from faster_whisper import WhisperModel
 
     return WhisperModel(model, device="cpu", compute_type="int8")

@@ -1,6 +1,7 @@
 """`tiergate doctor`, against doubles on loopback."""
 
 import asyncio
+import os
 import sqlite3
 from contextlib import closing
 
@@ -9,12 +10,19 @@ import sqlalchemy as sa
 from aiohttp import web
 from aiosmtpd.smtp import AuthResult
 
+from channels.whatsapp import voice
 from tests.contacts.people import mail_server
 from tiergate.config import load
 from tiergate.doctor import examine
 from tiergate.doctor.database import check_database
 from tiergate.server import listen_on
 from tiergate.testing import FakeMeta, FakeTwilio, ScriptedModel, fail
+
+
+@pytest.fixture(autouse=True)
+def without_the_voice_extra(monkeypatch):
+    """Where it is installed, the doctor would download a model."""
+    monkeypatch.setattr(voice, "is_installed", lambda: False)
 
 
 @pytest.fixture
@@ -61,7 +69,7 @@ async def test_a_sound_installation_passes_and_a_stopped_one_is_told_to_start(
         )
         checked = await asyncio.to_thread(run, "doctor", "-c", config)
         marks = [line.split()[0] for line in checked.stdout.splitlines()]
-        assert (checked.exit_code, marks) == (0, ["ok", "warn", "Fix:", "ok", "ok", "ok", "ok"]), (
+        assert (checked.exit_code, marks) == (0, ["ok", "warn", "Fix:", "ok", "ok", "off", "ok", "ok"]), (
             checked.output
         )
         assert (twilio.sent, mail.letters) == ([], [])
@@ -168,3 +176,13 @@ def test_a_file_that_cannot_be_the_database_is_named(database, tmp_path):
     (text := tmp_path / "notes.txt").write_text("Not a database. " * 100)
     assert "not a database" in check_database(url.set(database=str(text))).detail
     assert "not a folder" in check_database(url.set(database=str(text / "a.db"))).detail
+
+
+async def test_the_voice_model_is_loaded_from_a_folder_beside_the_config(doctor, tmp_path, monkeypatch):
+    (tmp_path / "whisper").mkdir()
+    monkeypatch.setattr(voice, "is_installed", lambda: True)
+    monkeypatch.setattr(voice, "load_model", os.listdir)
+    async with FakeTwilio() as twilio:
+        for model, words in (("whisper", "ok: "), ("wisper", "fail: wisper cannot"), (None, "off: ")):
+            findings = await doctor(whatsapp=twilio.settings | {"voice_model": model})
+            assert told(findings["shop: voice notes"]).startswith(words)

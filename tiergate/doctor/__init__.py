@@ -1,10 +1,11 @@
-"""Asks everything that a config depends on whether it works. It changes nothing, and writes to nobody."""
+"""Asks everything that a config depends on whether it works. It stores no data, and writes to nobody."""
 
 import asyncio
 
 from assistants.connectors import registry
 from assistants.connectors.health import check_connections
 from assistants.model.client import ModelClients
+from channels.whatsapp.settings import WHATSAPP
 from gateway.assistant import Assistant
 from gateway.runtime import Gateway
 from tiergate.doctor.database import check_database
@@ -12,7 +13,7 @@ from tiergate.doctor.finding import Finding, Status
 from tiergate.doctor.mail import check_mail
 from tiergate.doctor.model import check_model
 from tiergate.doctor.public_url import check_public_url
-from tiergate.doctor.whatsapp import check_whatsapp
+from tiergate.doctor.whatsapp import check_voice, check_whatsapp
 
 _OF_HEALTH: dict[str, Status] = {"up": "ok", "needs_attention": "warn", "down": "fail"}
 
@@ -29,6 +30,8 @@ async def examine(gateway: Gateway) -> dict[str, Finding]:
             for id, assistant in gateway.assistants.items():
                 checks[f"{id}: model"] = check_model(assistant.model, clients)
                 checks[f"{id}: WhatsApp"] = check_whatsapp(assistant)
+                if settings := assistant.section(WHATSAPP):
+                    checks[f"{id}: voice notes"] = asyncio.to_thread(check_voice, settings)
                 checks[f"{id}: mail"] = check_mail(assistant.settings.email)
             found, connections = await asyncio.gather(
                 asyncio.gather(*checks.values()),

@@ -2,6 +2,7 @@
 
 import re
 
+from channels.whatsapp import voice
 from channels.whatsapp.providers import provider_of
 from channels.whatsapp.providers.interface import Registration
 from channels.whatsapp.settings import WHATSAPP, WhatsAppSettings
@@ -35,6 +36,19 @@ async def check_whatsapp(assistant: Assistant) -> Finding:
             return Finding("fail", f"{settings.api_url} does not answer.", fix)
         return Finding("fail", f"{provider} refused the request: {error}.", _ACCOUNT[settings.provider])
     return _judge(registration, settings, assistant.url(f"/whatsapp/{assistant.id}/{settings.provider}"))
+
+
+def check_voice(settings: WhatsAppSettings) -> Finding:
+    """The model is loaded, and so downloaded if need be: otherwise the first customer would wait for that."""
+    if settings.voice_model is None or not voice.is_installed():
+        why = "The `voice` extra is not installed" if settings.voice_model else "`voice_model` is null"
+        return Finding("off", f"{why}, so senders are asked to type.")
+    try:
+        voice.load_model(settings.voice_model)
+    except Exception as error:  # The hub, the disk and the decoder each raise their own kinds.
+        fix = "Check `voice_model`. A name is downloaded from huggingface.co, and a folder needs no network."
+        return Finding("fail", f"{settings.voice_model} cannot be loaded ({type(error).__name__}).", fix)
+    return Finding("ok", f"{settings.voice_model} transcribes them.")
 
 
 def _judge(found: Registration, settings: WhatsAppSettings, webhook_url: str) -> Finding:
