@@ -1,6 +1,7 @@
 """Capabilities over plain HTTP."""
 
 import asyncio
+import re
 from typing import Any
 
 import orjson
@@ -19,7 +20,7 @@ ROUTES = web.RouteTableDef()
 @ROUTES.post("/api/{assistant}/capabilities/{name}")
 @calling.signed_in("api")
 async def call_capability(request: web.Request, assistant: Assistant, speaker: Speaker) -> web.Response:
-    name, key = request.match_info["name"], request.headers.get("Idempotency-Key")
+    name, key = request.match_info["name"], _key(request)
     wanted = Request(speaker, name, _arguments(await read_body(request)), "api", key, _etag(request))
     await calling.count(assistant, speaker, wanted)
     tool = assistant.toolset(speaker.rights("api")).tools.get(name)
@@ -58,7 +59,14 @@ def _arguments(body: bytes) -> Any:
         return None  # The executor refuses and audits it, like anything else that is no object.
 
 
+def _key(request: web.Request) -> str | None:
+    """Quoted as the header's draft standard has it, or bare as in the envelope: both name one attempt."""
+    sent = request.headers.get("Idempotency-Key")
+    return sent and re.sub(r'^"([^" ]+)"$', r"\1", sent)
+
+
 def _etag(request: web.Request) -> str | None:
     """Quoted as in the `ETag` header, which a compressing proxy makes weak, or bare as in the envelope."""
     sent = request.headers.get("If-Match", "*")
-    return None if sent == "*" else ascii(sent)[1:-1].removeprefix("W/").strip('"')
+    escaped = sent.encode("ascii", "backslashreplace").decode()  # A header can hold bytes that are no text.
+    return None if sent == "*" else escaped.removeprefix("W/").strip('"')

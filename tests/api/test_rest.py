@@ -76,6 +76,8 @@ async def test_a_key_runs_a_command_once_and_belongs_to_one_credential(shop):
     assert first.headers["Idempotency-Key"] == made
 
     assert (await till.call("repairs_order", {"part": "bell"}, key=made)).body["meta"]["idempotentReplay"]
+    quoted = await till.call("repairs_order", {"part": "bell"}, key=f'"{made}"')
+    assert quoted.body["meta"]["idempotentReplay"]
     reused = await till.call("repairs_order", {"part": "horn"}, key=made)
     assert (reused.status, reused.code) == (422, "idempotency_key_reused")
     assert world.effects == [("order", "bell")]

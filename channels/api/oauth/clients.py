@@ -2,14 +2,14 @@
 
 import hmac
 import secrets
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import aiohttp
 from itsdangerous import BadData
 from pydantic import BaseModel, Field, ValidationError
 from yarl import URL
 
-from channels.api.oauth.discovery import GRANT_TYPES, LOOPBACK
+from channels.api.oauth.discovery import GRANT_TYPES, LOOPBACK, AuthMethod
 from channels.api.oauth.errors import OAuthError
 from gateway.assistant import Assistant
 from gateway.capability.typed import explained
@@ -60,7 +60,7 @@ class Client(BaseModel):
 
 
 class _Registration(Client):
-    token_endpoint_auth_method: Literal["none", "client_secret_post", "client_secret_basic"] | None = None
+    token_endpoint_auth_method: AuthMethod | None = None
 
 
 class _Document(Client):

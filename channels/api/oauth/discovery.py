@@ -1,13 +1,13 @@
 """The addresses of an assistant's resources and authorization server, and their metadata (RFC 9728, 8414)."""
 
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from channels.api.oauth.errors import OAuthError
 from gateway.assistant import Assistant
 from gateway.identity.credentials import Entrance
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
-AUTH_METHODS = ["none", "client_secret_post", "client_secret_basic"]
+AuthMethod = Literal["none", "client_secret_post", "client_secret_basic"]
 GRANT_TYPES = ["authorization_code", "refresh_token"]
 CONSENT_PAGE = "consent"
 
@@ -55,8 +55,8 @@ def server_metadata(assistant: Assistant) -> dict[str, Any]:
         "response_types_supported": ["code"],
         "grant_types_supported": GRANT_TYPES,
         "code_challenge_methods_supported": ["S256"],
-        "token_endpoint_auth_methods_supported": AUTH_METHODS,
-        "revocation_endpoint_auth_methods_supported": AUTH_METHODS,
+        "token_endpoint_auth_methods_supported": get_args(AuthMethod),
+        "revocation_endpoint_auth_methods_supported": get_args(AuthMethod),
         "authorization_response_iss_parameter_supported": True,
         "client_id_metadata_document_supported": True,
     }
