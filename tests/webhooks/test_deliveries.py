@@ -1,6 +1,6 @@
 import base64
 import socket
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -49,6 +49,11 @@ async def sign_up(shop, name="Begoña"):
     await shop.visitor(name, name=name)
     await shop.settle()
     return (await shop.data("webhooks_deliveries"))["deliveries"][0]
+
+
+def test_the_library_that_signs_and_verifies_gives_a_known_signature():
+    signer, moment = Webhook("whsec_" + "MDAw" * 8), datetime.fromtimestamp(1798848000, UTC)
+    assert signer.sign("msg_1", moment, '{"a":1}') == "v1,cH6OUCx1re3IPGjHQjhIgWzFeQCsPBADpRqcSdNbwjY="
 
 
 @pytest.mark.both_databases

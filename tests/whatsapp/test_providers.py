@@ -1,5 +1,7 @@
 """Both providers, against their doubles, with no gateway behind them."""
 
+import base64
+import hmac
 import json
 
 import httpx
@@ -74,6 +76,25 @@ def test_twilios_signature_holds_with_or_without_the_port(url):
     assert verified_form(webhook, "test-token", None)["Body"] == "Olá + 1"
     with pytest.raises(BadSignature):
         verified_form(webhook, "another-token", None)
+
+
+def test_twilios_signature_covers_each_value_of_a_repeated_name():
+    signed = f"{TWILIO_URL}BodyaBodyb".encode()
+    headers = {"X-Twilio-Signature": base64.b64encode(hmac.digest(b"test-token", signed, "sha1")).decode()}
+    assert verified_form(Webhook(TWILIO_URL, headers, b"Body=b&Body=a"), "test-token", None)["Body"] in "ab"
+    with pytest.raises(BadSignature):
+        verified_form(Webhook(TWILIO_URL, headers, b"Body=b&Body=a&Body=c"), "test-token", None)
+
+
+def test_a_batch_as_meta_writes_it_is_read():
+    body = b"""{"entry": [{"changes": [{"field": "messages", "value": {
+        "metadata": {"phone_number_id": "2002"},
+        "contacts": [{"profile": {"name": "Ada"}, "wa_id": "12025550123", "user_id": "US.1000000000000001"}],
+        "messages": [{"from": "12025550123", "from_user_id": "US.1000000000000001", "id": "wamid.A1",
+                      "timestamp": "1798848000", "type": "text", "text": {"body": "Open today?"}}]}}]}]}"""
+    (message,) = read_batch(body, "2002")
+    assert message.sender == Sender(PHONE, PHONE, "US.1000000000000001", "Ada")
+    assert (message.id, message.text, message.sent_at.timestamp()) == ("wamid.A1", "Open today?", 1798848000)
 
 
 def test_twilios_shared_key_signature_holds():

@@ -122,9 +122,8 @@ class Twilio:
                 if name not in self._layouts:
                     samples = {str(n + 1): "-" for n in range(variables)}
                     content = {"friendly_name": name, "language": "en", "variables": samples, "types": layout}
-                    self._layouts[name] = (await self._call("POST", "content", "/v1/Content", json=content))[
-                        "sid"
-                    ]
+                    created = await self._call("POST", "content", "/v1/Content", json=content)
+                    self._layouts[name] = created["sid"]
                 return self._layouts[name]
         except (SendFailed, KeyError) as error:  # no message was posted, so plain text can go instead
             raise SendFailed("rejected") from error
