@@ -11,7 +11,7 @@ from aiohttp import web
 from gateway.web import Handler
 
 
-class Answer(Exception):
+class ErrorAnswer(Exception):
     """An error, as the real API would give it."""
 
     def __init__(self, status: int, body: Any) -> None:
@@ -52,7 +52,7 @@ class Loopback(ABC):
     def application(self) -> web.Application: ...
 
 
-class Double(Loopback):
+class ConnectionDouble(Loopback):
     """Enter it, and put its `settings` under `connections`. `rejected` holds the requests that were malformed."""
 
     def __init__(self) -> None:
@@ -87,7 +87,7 @@ class Double(Loopback):
     def routes(self) -> list[web.RouteDef]: ...
 
     @abstractmethod
-    def error(self, status: int, message: str) -> Answer: ...
+    def error(self, status: int, message: str) -> ErrorAnswer: ...
 
     async def handle(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         return await handler(request)
@@ -104,5 +104,5 @@ class Double(Loopback):
             if fault.status is None and request.transport:
                 request.transport.abort()
             raise self.error(fault.status or 500, "Scripted failure")
-        except Answer as answer:
+        except ErrorAnswer as answer:
             return web.json_response(answer.body, status=answer.status)

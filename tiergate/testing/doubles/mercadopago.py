@@ -12,7 +12,7 @@ from typing import Any
 from aiohttp import web
 
 from gateway.clock import now
-from tiergate.testing.doubles.loopback import Answer
+from tiergate.testing.doubles.loopback import ErrorAnswer
 from tiergate.testing.doubles.payments import Asked, GivenBack, Paid, PaymentDouble, signature
 
 _SITES = {"ARS": "MLA", "BRL": "MLB", "CLP": "MLC", "COP": "MCO", "MXN": "MLM", "PEN": "MPE", "UYU": "MLU"}
@@ -37,9 +37,9 @@ class FakeMercadoPago(PaymentDouble):
     def new_id(self, kind: str) -> str:
         return str(next(_NUMBERS))
 
-    def error(self, status: int, message: str) -> Answer:
+    def error(self, status: int, message: str) -> ErrorAnswer:
         kind = {401: "unauthorized", 404: "not_found"}.get(status, "bad_request")
-        return Answer(status, {"message": message, "error": kind, "status": status, "cause": []})
+        return ErrorAnswer(status, {"message": message, "error": kind, "status": status, "cause": []})
 
     def webhook(self, paid: Paid, secret: str) -> dict[str, Any]:
         request_id, sent = str(uuid.uuid4()), int(time.time())

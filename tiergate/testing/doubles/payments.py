@@ -13,7 +13,7 @@ from aiohttp import web
 
 from gateway.clock import now
 from gateway.web import Handler
-from tiergate.testing.doubles.loopback import Double
+from tiergate.testing.doubles.loopback import ConnectionDouble
 
 KEYS_LAST = timedelta(hours=24)
 
@@ -54,7 +54,7 @@ class Paid:
         return sum((each.amount for each in self.refunds if each.state != "failed"), Decimal(0))
 
 
-class PaymentDouble(Double):
+class PaymentDouble(ConnectionDouble):
     key_header: ClassVar[str]
 
     def __init__(self) -> None:

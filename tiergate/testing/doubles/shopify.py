@@ -13,7 +13,7 @@ from typing import Any
 import graphql
 from aiohttp import web
 
-from tiergate.testing.doubles.loopback import Answer, Double
+from tiergate.testing.doubles.loopback import ConnectionDouble, ErrorAnswer
 from tiergate.testing.doubles.shopify_queries import Fields, cost_of, parse_search
 
 Record = dict[str, Any]
@@ -62,7 +62,7 @@ def variant(
     } | fields
 
 
-class FakeShopify(Double):
+class FakeShopify(ConnectionDouble):
     def __init__(self, currency: str = "ARS") -> None:
         super().__init__()
         self.currency, self.client_secret = currency, secrets.token_hex(16)
@@ -150,8 +150,8 @@ class FakeShopify(Double):
         """Empty the bucket of points. It refills at that many a second."""
         self.restore_rate, self._full_at = restore_rate, time.monotonic() + BUCKET / restore_rate
 
-    def error(self, status: int, message: str) -> Answer:
-        return Answer(status, {"errors": message})
+    def error(self, status: int, message: str) -> ErrorAnswer:
+        return ErrorAnswer(status, {"errors": message})
 
     def routes(self) -> list[web.RouteDef]:
         return [

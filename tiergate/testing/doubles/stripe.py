@@ -11,7 +11,7 @@ from typing import Any
 from aiohttp import web
 
 from gateway.web import Handler
-from tiergate.testing.doubles.loopback import Answer
+from tiergate.testing.doubles.loopback import ErrorAnswer
 from tiergate.testing.doubles.payments import Asked, GivenBack, Paid, PaymentDouble, signature
 
 VERSION = "2026-12-16.endive"
@@ -51,9 +51,9 @@ class FakeStripe(PaymentDouble):
     def new_id(self, kind: str) -> str:
         return f"{kind}_{secrets.token_hex(12)}"
 
-    def error(self, status: int, message: str) -> Answer:
+    def error(self, status: int, message: str) -> ErrorAnswer:
         kind = "api_error" if status >= 500 else "invalid_request_error"
-        return Answer(status, {"error": {"type": kind, "message": message}})
+        return ErrorAnswer(status, {"error": {"type": kind, "message": message}})
 
     def webhook(self, paid: Paid, secret: str) -> dict[str, Any]:
         if paid.refunds:
