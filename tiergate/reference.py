@@ -13,7 +13,8 @@ from pydantic_core import to_json
 from gateway.capability.contract import Capability
 from gateway.policy import Tier
 from tiergate.cli import main
-from tiergate.config.schema import Config, models_in
+from tiergate.config.problems import models_in
+from tiergate.config.schema import Config
 from tiergate.parts import PARTS
 
 

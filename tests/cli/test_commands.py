@@ -53,17 +53,23 @@ def test_the_schema_that_init_leaves_accepts_its_config_and_catches_a_typo(busin
     ("country", "city", "phone", "zone", "key"),
     [
         ("br", "são paulo", "(11) 95550-0100", "America/Sao_Paulo", "+5511955500100"),
+        ("MX", "ciudad de méxico", "55 5550 0100", "America/Mexico_City", "+525555500100"),
         ("AR", "Buenos Aires", "11 5550-0100", "Buenos_Aires", "+5491155500100"),
     ],
 )
 def test_init_takes_answers_as_people_give_them(run, tmp_path, country, city, phone, zone, key):
     flags = ["init", tmp_path / "new", "--country", country, "--phone", phone, "--site", "pets.example.com/"]
-    assert city.title().replace("ã", "a") in run(*flags, "--timezone", "Atlantis").output
+    assert zone.rpartition("/")[2].replace("_", " ") in run(*flags, "--timezone", "Atlantis").output
     run(*flags, "--timezone", city)
     (assistant,) = load(tmp_path / "new" / "tiergate.yaml").gateway.assistants.values()
     settings = assistant.settings
     assert settings.timezone.key.endswith(zone)
     assert (settings.owners[0].phones, settings.widget.origins) == ((key,), ("https://pets.example.com",))
+
+
+def test_init_takes_a_site_on_this_machine_to_have_no_certificate(run, tmp_path):
+    run("init", tmp_path, "--site", "localhost:3000")
+    assert 'origins: ["http://localhost:3000"]' in (tmp_path / "tiergate.yaml").read_text()
 
 
 def test_init_overwrites_nothing_and_guesses_no_time_zone(run, business, tmp_path):
@@ -104,6 +110,33 @@ def test_call_uses_the_owners_own_rights_and_needs_no_confirmation(run, write_co
         '{"name":"M","role":"manager"}',
     )
     assert json.loads(called.stdout)["data"]["id"].startswith("mem_")
+
+
+def test_call_suggests_the_name_that_was_meant(run, write_config):
+    assert "did you mean `team_list`" in run("call", "-c", write_config(), "shop", "team_lst").stderr
+
+
+def test_a_warning_is_shown_by_check_and_does_not_follow_every_command(run, write_config):
+    config = write_config(floors={"team_list": "guest"})
+    assert "can only be raised" in run("check", "-c", config).stderr
+    assert run("call", "-c", config, "shop", "team_list").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("public_url", "is_warned"), [("http://localhost:8080", True), ("https://chat.example.com", False)]
+)
+def test_serve_warns_when_its_links_would_lead_to_another_port(write_config, public_url, is_warned):
+    command = [*TIERGATE, "serve", "-c", write_config(top={"public_url": public_url}), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+        port = server.stdout.readline().strip().rpartition(":")[2]
+        server.terminate()
+        assert (f"set it to http://localhost:{port}" in server.communicate()[1]) == is_warned
+
+
+def test_a_mistake_in_a_sample_names_its_line(run, write_config):
+    config = write_config()
+    config.with_name("sample.yaml").write_text("steps: []\nquestons: []\n")
+    assert "sample.yaml:2: questons: " in run("load-sample", "-c", config, "shop").stderr
 
 
 def test_check_fails_with_the_line(run, write_config):

@@ -130,3 +130,14 @@ def test_a_mistake_in_a_capability_names_its_own_line(config, tmp_path, source, 
     with pytest.raises(ConfigError) as raised:
         load(config(GOOD.replace("country: NO", "capabilities: [tools.py]")))
     assert fix in str(raised.value)
+
+
+def test_a_file_of_capabilities_that_cannot_be_read_is_named(config, tmp_path, monkeypatch):
+    def refuse(loader, path):
+        raise PermissionError("Permission denied")  # A mode would not stop root, who may be running this.
+
+    (tmp_path / "tools.py").touch()
+    path = config(GOOD.replace("country: NO", "capabilities: [tools.py]"))
+    monkeypatch.setattr("importlib.machinery.SourceFileLoader.get_data", refuse)
+    with pytest.raises(ConfigError, match=r"tools\.py: PermissionError"):
+        load(path)

@@ -15,7 +15,8 @@ from tests.docs.examples import PAGES, ROOT, blocks
 from tests.shop import owner
 from tiergate import reference
 from tiergate.config import load
-from tiergate.config.schema import AssistantConfig, Config, models_in
+from tiergate.config.problems import models_in
+from tiergate.config.schema import AssistantConfig, Config
 from tiergate.testing.model import use
 
 WEBHOOK_SECRET = "whsec_" + base64.b64encode(b"k" * 32).decode()

@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 import orjson
-from pydantic import BaseModel, ConfigDict, Field, RootModel, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from gateway.assistant import Assistant
 from gateway.policy import Tier
 from gateway.runtime import Gateway
 from tiergate.audiences.reach import audiences, reach, workflows_within_reach
 from tiergate.config.document import Document
-from tiergate.config.schema import problems_in
 
 HEADER = """\
 # What each tier and role can reach. `tiergate audiences --write` makes this file.
@@ -53,12 +52,7 @@ def text_of(gateway: Gateway) -> str:
 
 def openings(gateway: Gateway, path: Path) -> list[str]:
     """Everything that can be reached now and could not when the file was written. Raises `ConfigError`."""
-    document = Document(path)
-    try:
-        locked = Lock.model_validate(document.data).root
-    except ValidationError as error:
-        document.problems += problems_in(error, Lock)
-    document.raise_if_faulty()
+    locked = Document(path).read_as(Lock).root
     return [
         f"{id}: {audience} {opening}"
         for id, assistant in gateway.assistants.items()

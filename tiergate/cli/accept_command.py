@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tiergate.cli.common import config_errors, config_option, find_assistant, run
+from tiergate.cli.common import config_option, find_assistant, load_gateway, run
 
 if TYPE_CHECKING:
     from assistants.connectors.connector import Connection
@@ -34,9 +34,9 @@ def command(config: Path, assistant: str, connection: str, tools: tuple[str, ...
     for name in before.keys() - after.keys():
         click.echo(f"{name} is gone from the server.")
     for name in tools or offered:
-        is_pending = offered[name] != before.get(name)
-        if is_pending and _show(server, name, before.get(name), offered[name]):
-            after |= {name: offered[name]} if yes or click.confirm("Accept it?") else {}
+        old, new = before.get(name), offered[name]
+        if new != old and _show(server, name, old, new) and (yes or click.confirm("Accept it?")):
+            after[name] = new
 
     if after != before:
         try:
@@ -52,13 +52,9 @@ def _find(config: Path, assistant: str, name: str) -> "Connection[McpSettings]":
     from assistants.connectors.connector import connections_of
     from assistants.connectors.mcp.settings import McpSettings
     from gateway.settings import closest
-    from tiergate.config import load
-    from tiergate.operations.logs import configure_logs
 
-    with config_errors():
-        # The config may already name the tools and scopes that are about to be accepted.
-        gateway = load(config, checks_names=False).gateway
-    configure_logs(gateway)
+    # The config may already name the tools and scopes that are about to be accepted.
+    gateway = load_gateway(config, checks_names=False)
     servers = connections_of(find_assistant(gateway, assistant), McpSettings)
     if not servers:
         raise click.ClickException(f"{assistant} has no connection with `connector: mcp`.")

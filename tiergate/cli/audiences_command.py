@@ -26,7 +26,7 @@ def command(config: Path, as_json: bool, write: Path | None, check: Path | None)
 
     if sum(map(bool, (as_json, write, check))) > 1:
         raise click.UsageError("Use one of --json, --write and --check.")
-    gateway = load_gateway(config)
+    gateway = load_gateway(config, warns=True)
     if check:
         require_nothing_opened(gateway, check)
         click.echo(f"Nothing has opened since {check} was written.")

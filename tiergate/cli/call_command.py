@@ -1,8 +1,12 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from tiergate.cli.common import config_option, with_assistant
+
+if TYPE_CHECKING:
+    from gateway.assistant import Assistant
 
 
 @click.command("call")
@@ -21,16 +25,18 @@ def command(
     from gateway.executor.execute import execute
     from gateway.executor.request import Error, Outcome, Request
     from gateway.identity.proofs import shell_owner
+    from gateway.settings import closest
+
+    async def call(it: "Assistant") -> Outcome:
+        if name not in it.capabilities:  # Whoever has the shell may know what exists.
+            click.echo(closest(name, it.capabilities, "capability"), err=True)
+        return await execute(it, Request(shell_owner(it), name, values, "shell", key, if_match))
 
     try:
         values = orjson.loads(arguments)
     except orjson.JSONDecodeError as error:
         outcome = Outcome(error=Error("invalid_arguments", f"The arguments are not valid JSON: {error}"))
     else:
-        outcome = with_assistant(
-            config,
-            assistant,
-            lambda it: execute(it, Request(shell_owner(it), name, values, "shell", key, if_match)),
-        )
+        outcome = with_assistant(config, assistant, call)
     click.echo(orjson.dumps(outcome.envelope(), option=orjson.OPT_INDENT_2))
     raise SystemExit(1 if outcome.error else 0)

@@ -9,7 +9,7 @@ from tiergate.cli.common import config_option, load_gateway
 @config_option
 def command(config: Path) -> None:
     """Validate the config. Errors name the file, the line and the fix."""
-    gateway = load_gateway(config)
+    gateway = load_gateway(config, warns=True)
     click.echo(f"{config} is valid.")
     for id, assistant in gateway.assistants.items():
         answers = assistant.model.name if assistant.model else "direct mode"

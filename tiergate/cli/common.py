@@ -36,13 +36,14 @@ def config_errors(status: int = 1) -> Iterator[None]:
         raise SystemExit(status) from None
 
 
-def load_gateway(config: Path, **options: Any) -> "Gateway":
+def load_gateway(config: Path, *, warns: bool = False, checks_names: bool = True) -> "Gateway":
+    """Warnings are for the commands that judge a config or serve it. On the rest they would only be noise."""
     from tiergate.config import load
     from tiergate.operations.logs import configure_logs
 
     with config_errors():
-        gateway, warnings = load(config, **options)
-    for warning in warnings:
+        gateway, warnings = load(config, checks_names=checks_names)
+    for warning in warnings if warns else ():
         click.echo(warning, err=True)
     configure_logs(gateway)
     return gateway

@@ -17,10 +17,9 @@ def command(config: Path) -> None:
     from tiergate.doctor import examine
     from tiergate.operations.logs import masker
 
-    gateway = load_gateway(config)
-    structlog.configure(
-        wrapper_class=structlog.make_filtering_bound_logger("error")
-    )  # Warnings are findings.
+    gateway = load_gateway(config, warns=True)
+    # What would be logged as a warning is printed as a finding.
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("error"))
     findings, mask = run(examine(gateway)), masker(gateway)
     width = max(map(len, findings))
     for subject, (status, detail, fix) in findings.items():

@@ -1,7 +1,7 @@
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -19,45 +19,40 @@ import click
 @click.option("--site", help="The website that will embed the widget, such as https://example.com.")
 def command(folder: Path, **given: str | None) -> None:
     """Start a business: a config, fresh secrets and an example capability. In a terminal it asks what you left out."""
-    from channels.widget.settings import WidgetSettings
-    from gateway.settings import AssistantSettings, Owner
     from tiergate import starter
+    from tiergate.starter import answers
 
     if (folder / "tiergate.yaml").exists():
         raise click.ClickException(f"{folder / 'tiergate.yaml'} exists already. Choose another folder.")
 
-    def ask(
-        key: str, question: str, default: str | None, model: Any, read: Callable[[str], Any] = str
-    ) -> str:
-        return _answer(key, question, given[key], default, lambda text: _valid(model, key, text, read))
+    def ask(key: str, question: str, default: str | None, read: Callable[[str], str] = str) -> str:
+        return _answer(key, question, given[key], default, lambda text: answers.checked(key, read(text)))
 
-    name = ask("name", "Business name", "My business", AssistantSettings)
-    country = ask("country", "Country (two letters)", "", AssistantSettings, str.upper)
-    answers = starter.Answers(
+    name = ask("name", "Business name", "My business")
+    country = ask("country", "Country (two letters)", "", str.upper)
+    business = answers.Answers(
         name,
-        ask(
-            "language", "Language (en, es, pt)", starter.usual_language(country), AssistantSettings, str.lower
-        ),
+        ask("language", "Language (en, es, pt)", answers.usual_language(country), str.lower),
         country,
-        ask("currency", "Currency", starter.usual_currency(country), AssistantSettings, str.upper),
+        ask("currency", "Currency", answers.usual_currency(country), str.upper),
         ask(
             "timezone",
-            "Time zone, or its main city",
-            starter.usual_timezone(country) or (None if country else "UTC"),
-            AssistantSettings,
-            lambda text: starter.read_timezone(text, country),
+            f"Time zone ({', '.join(sorted(answers.timezones_of(country))) or 'such as America/Lima'})",
+            answers.usual_timezone(country),
+            lambda text: answers.read_timezone(text, country),
         ),
-        ask("owner", "Owner's name", "Owner", Owner),
-        ask("email", "Owner's email", "", Owner),
-        ask("phone", "Owner's WhatsApp number", "", Owner, lambda text: starter.read_phone(text, country)),
-        ask("site", "Website address", "", WidgetSettings, starter.read_site),
+        ask("owner", "Owner's name", "Owner"),
+        ask("email", "Owner's email", ""),
+        ask("phone", "Owner's WhatsApp number", "", lambda text: answers.read_phone(text, country)),
+        ask("site", "Website address", "", answers.read_site),
     )
-    _write(folder, starter.contents(answers))
-    steps = [f"cd {folder}"] * (folder != Path()) + [
-        f"tiergate chat {answers.id} --as owner",
+    _write(folder, starter.contents(business))
+    steps = [
+        *([] if folder == Path() else [f"cd {shlex.quote(str(folder))}"]),
+        f"tiergate chat {business.id} --as owner",
         "tiergate test",
         "tiergate serve",
-        f"tiergate login {answers.id}",
+        f"tiergate login {business.id}",
     ]
     click.echo(f"Wrote {folder / 'tiergate.yaml'}. Next:" + "".join(f"\n  {each}" for each in steps))
 
@@ -65,36 +60,22 @@ def command(folder: Path, **given: str | None) -> None:
 def _answer(
     key: str, question: str, given: str | None, default: str | None, check: Callable[[str], str]
 ) -> str:
+    """With a default of "" it may be left out, and with None it may not."""
+
     def checked(text: str) -> str:
         try:
             return check(text.strip()) if text.strip() or default != "" else ""
         except ValueError as error:
             raise click.BadParameter(str(error), param_hint=f"--{key}") from None
 
-    if given is None and sys.stdin.isatty():
+    if given is not None:
+        return checked(given)
+    if sys.stdin.isatty():
         answer: str = click.prompt(question, default, value_proc=checked, show_default=bool(default))
         return answer
-    if given is None and default is None:
+    if default is None:
         raise click.UsageError(f"That country has several time zones: give --{key}.")
-    return checked(default or "" if given is None else given)
-
-
-def _valid(model: Any, key: str, text: str, read: Callable[[str], str]) -> str:
-    """Checked by the config's own field, so that the file written is one that loads."""
-    from typing import Annotated
-
-    from pydantic import TypeAdapter, ValidationError
-
-    from tiergate.config.schema import problems_in
-
-    name = {"owner": "name", "phone": "phones", "site": "origins"}.get(key, key)
-    field = model.model_fields[name]
-    annotation: Any = Annotated[field.annotation, field]
-    try:
-        TypeAdapter(annotation).validate_python([read(text)] if name.endswith("s") else read(text))
-    except ValidationError as error:
-        raise ValueError(next(problems_in(error, model)).message) from None
-    return read(text)
+    return checked(default)
 
 
 def _write(folder: Path, contents: dict[str, str]) -> None:
@@ -113,6 +94,7 @@ def _write(folder: Path, contents: dict[str, str]) -> None:
                 for line in text.encode().splitlines(keepends=True)
                 if line.partition(b"=")[0].strip() not in keys
             ]
-            path.write_bytes(present + b"\n" * (present[-1:] not in (b"", b"\n")) + b"".join(new))
+            line_break = b"\n" if present and not present.endswith(b"\n") else b""
+            path.write_bytes(present + line_break + b"".join(new))
     except OSError as error:
         raise click.FileError(str(error.filename), error.strerror) from None

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from tiergate.cli.common import config_option, with_assistant
+from tiergate.cli.common import config_errors, config_option, with_assistant
 
 
 @click.command("load-sample")
@@ -15,8 +15,10 @@ def command(config: Path, assistant: str) -> None:
 
     if not config.with_name("sample.yaml").is_file():
         raise click.ClickException(f"There is no sample.yaml beside {config}.")
+    with config_errors():
+        sample = Sample.read(config.parent)
     try:
-        with_assistant(config, assistant, Sample.read(config.parent).load_into)
+        with_assistant(config, assistant, sample.load_into)
     except CannotLoad as error:
         raise click.ClickException(str(error)) from None
     click.echo("Loaded.")

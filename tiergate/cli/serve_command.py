@@ -16,16 +16,17 @@ def command(config: Path, host: str, port: int) -> None:
 
     from tiergate.server import serving, until_stopped
 
-    gateway = load_gateway(config)
+    gateway = load_gateway(config, warns=True)
     if gateway.settings.audiences_lock.exists():
         require_nothing_opened(gateway, gateway.settings.audiences_lock)
     listener = bind(host, port)
-
+    port = listener.getsockname()[1]
+    _warn_if_links_miss(gateway.settings.public_url, host, port)
     log = structlog.get_logger()
 
     async def serve() -> None:
         async with serving(gateway, listener):
-            click.echo(f"Listening on http://{host}:{listener.getsockname()[1]}")
+            click.echo(f"Listening on http://{host}:{port}")
             database = gateway.settings.database_url.get_backend_name()
             log.info("server_started", assistants=len(gateway.assistants), database=database)
             await until_stopped()
@@ -33,3 +34,13 @@ def command(config: Path, host: str, port: int) -> None:
         log.info("server_stopped")
 
     run(serve())
+
+
+def _warn_if_links_miss(public_url: str, host: str, port: int) -> None:
+    """Only on loopback is it sure that no proxy or container stands between the two ports."""
+    from yarl import URL
+
+    public = URL(public_url)
+    if public.scheme == "http" and {public.host, host} <= {"127.0.0.1", "localhost"} and public.port != port:
+        fix = f"set it to {public.with_port(port)}, or links to the panel and to payments will lead nowhere"
+        click.echo(f"warning: `public_url` is {public_url}: {fix}", err=True)

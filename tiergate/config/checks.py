@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator
 from gateway.assistant import Assistant
 from gateway.policy import Tier
 from gateway.settings import Problem, closest
-
-Keys = tuple[str | int, ...]
+from tiergate.config.problems import Keys
 
 
 def check_assistant(assistant: Assistant) -> Iterator[Problem]:

@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from operator import getitem
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from dotenv import dotenv_values
+from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 
 from gateway.settings import Problem
+from tiergate.config.problems import Keys, problems_in
 
-Keys = tuple[str | int, ...]
+Model = TypeVar("Model", bound=BaseModel)
 
 LARGEST = 8 * 1024 * 1024
 MOST_VALUES = 500_000
@@ -43,18 +45,27 @@ class Document:
         root = self._compose()
         self.data: Any = self._plain(root, ()) if root else None
 
+    def read_as(self, model: type[Model]) -> Model:
+        """Raises `ConfigError`."""
+        self.raise_if_faulty()
+        context = {"folder": self.path.parent.resolve(), "filled": self.filled}
+        try:
+            return model.model_validate(self.data or {}, context=context)
+        except ValidationError as error:
+            raise self.error(*problems_in(error, model)) from None
+
+    def error(self, *faults: Problem) -> ConfigError:
+        return ConfigError(dict.fromkeys(map(self.describe, faults)))
+
     def describe(self, problem: Problem) -> str:
         known: Keys = ()
-        for (
-            key
-        ) in problem.path:  # A validator's path also names the branches of unions, which the file does not.
+        # A validator's path also names the branches of unions, which the file does not.
+        for key in problem.path:
             known = (*known, key) if (*known, key) in self._lines else known
         missing = [key for key in problem.path[-1:] if known[-1:] != (key,) and str(key).isidentifier()]
         where = ".".join(map(str, [*known, *missing]))
-        message = (
-            f"{'warning: ' if problem.is_warning else ''}{where}{': ' if where else ''}{problem.message}"
-        )
-        return f"{self.path}:{self._lines[known]}: {message}"
+        parts = (f"{self.path}:{self._lines[known]}", "warning" * problem.is_warning, where, problem.message)
+        return ": ".join(filter(None, parts))
 
     def adjust(self, change: Callable[[dict[str, Any]], None]) -> None:
         """A value that is replaced or removed no longer needs its variables."""
@@ -70,7 +81,7 @@ class Document:
 
     def raise_if_faulty(self) -> None:
         if faults := [each for each in self.problems if not each.is_warning]:
-            raise ConfigError(dict.fromkeys(map(self.describe, faults)))
+            raise self.error(*faults)
 
     def _compose(self) -> Node | None:
         try:
@@ -112,8 +123,8 @@ class Document:
 
     def _mapping(self, node: MappingNode, path: Keys, depth: int) -> dict[str, Any]:
         merged: dict[str, Any] = {}
-        # Shared keys come first, so that the line of a key that overrides one is the line that is kept.
         own: dict[str, Any] = {}
+        # Shared keys come first, so that the line of a key that overrides one is the line that is kept.
         for key, value in sorted(node.value, key=lambda pair: pair[0].value != "<<"):
             line = key.start_mark.line + 1
             if not isinstance(key, ScalarNode):
@@ -121,9 +132,9 @@ class Document:
             if key.value == "<<":
                 shared = self._plain(value, path, depth + 1)
                 for each in shared if isinstance(shared, list) else [shared]:
-                    merged = (
-                        each if isinstance(each, dict) else self._stop(line, "`<<` takes a mapping")
-                    ) | merged
+                    if not isinstance(each, dict):
+                        self._stop(line, "`<<` takes a mapping")
+                    merged = each | merged
             elif key.value in own:
                 self._stop(
                     line,

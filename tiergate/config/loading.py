@@ -4,8 +4,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import ValidationError
-
 from assistants.responder import Responders
 from gateway.assistant import Assistant
 from gateway.capability.contract import Capability
@@ -14,7 +12,7 @@ from gateway.settings import Problem
 from tiergate.config.checks import check_assistant
 from tiergate.config.document import ConfigError, Document, variables_beside
 from tiergate.config.own_capabilities import load_file
-from tiergate.config.schema import Config, problems_in
+from tiergate.config.schema import Config
 from tiergate.parts import PARTS
 
 
@@ -38,13 +36,7 @@ def load(
     document = Document(path, variables_beside(path) | dict(variables or {}))
     if adjust and isinstance(document.data, dict):
         document.adjust(adjust)
-    document.raise_if_faulty()
-    try:
-        context = {"folder": path.parent.resolve(), "filled": document.filled}
-        config = Config.model_validate(document.data or {}, context=context)
-    except ValidationError as error:
-        document.problems += problems_in(error, Config)
-        document.raise_if_faulty()
+    config = document.read_as(Config)
 
     responders = Responders()
     gateway = Gateway(config, config.assistants, [*PARTS, responders.part], responders)

@@ -23,11 +23,7 @@ def load_file(path: Path) -> list[Capability]:
     try:
         spec.loader.exec_module(module)
     except Exception as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
-        ]
-        line = error.lineno if isinstance(error, SyntaxError) and not lines else lines[-1]
-        raise ValueError(f"{path.name}:{line}: {type(error).__name__}: {error}") from None
+        raise ValueError(f"{_where(path, error)}: {type(error).__name__}: {error}") from None
 
     capabilities = list({each: None for each in vars(module).values() if isinstance(each, Capability)})
     if not capabilities:
@@ -41,3 +37,10 @@ def load_file(path: Path) -> list[Capability]:
             line = capability.function.__code__.co_firstlineno
             raise ValueError(f"{path.name}:{line}: {capability.name}: {'; '.join(found)}")
     return capabilities
+
+
+def _where(path: Path, error: Exception) -> str:
+    """A file that cannot be read has no line to blame."""
+    lines = [each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == str(path)]
+    line = lines[-1] if lines else getattr(error, "lineno", None)
+    return f"{path.name}:{line}" if line else path.name

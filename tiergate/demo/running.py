@@ -43,6 +43,7 @@ async def demo(
             assistants[id] = settings | {"whatsapp": twilio.settings, "widget": widget, "limits": HIGH_RATES}
             parts[id] = sample, twilio, variables["WIDGET_SECRET"]
 
+        # The last sample's file is the frame: all that differs between the samples is replaced.
         whole = {"public_url": url, "database": f"sqlite:///{Path(folder, 'demo.db')}", "model": model}
         gateway = load(
             sample.config, variables, lambda data: data.update(whole, assistants=assistants)

@@ -53,7 +53,7 @@ class Sample:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        return cls(folder, Script.model_validate(Document(folder / "sample.yaml").data))
+        return cls(folder, Document(folder / "sample.yaml").read_as(Script))
 
     @property
     def config(self) -> Path:

@@ -10,7 +10,7 @@ from tiergate.testing.doubles.meta import FakeMeta
 from tiergate.testing.doubles.twilio import FakeTwilio
 from tiergate.testing.model import ModelRequest, ScriptedModel, cut, fail, say, stall, stop, use, use_together
 from tiergate.testing.rehearsing.rehearsal import Heard, MadeCall, Party, Rehearsal, rehearsal
-from tiergate.testing.scenarios.playing import Result, Run, Scenarios
+from tiergate.testing.scenarios.runs import Result, Run, Scenarios
 
 __all__ = [
     "FakeMeta",

@@ -8,7 +8,7 @@ from gateway.capability.contract import IF_MATCH
 from gateway.phones import typed_phone
 from gateway.policy import Tier
 from gateway.settings import Problem, closest
-from tiergate.config.document import Keys
+from tiergate.config.problems import Keys
 from tiergate.testing.rehearsing.casting import CannotCast, role_for
 from tiergate.testing.scenarios.file import Scenario, ScenarioFile, Turn
 

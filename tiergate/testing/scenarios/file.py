@@ -3,19 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from gateway.errors import STATUS_OF_CODE
 from gateway.settings import Filled, Settings, must
-from tiergate.config.document import Document, variables_beside
-from tiergate.config.schema import problems_in
 from tiergate.setup_steps import Step
 from tiergate.testing.rehearsing.lines import ChannelName
 from tiergate.testing.rehearsing.rehearsal import ABSENT
 from tiergate.testing.scenarios.matching import plain
 
 T = TypeVar("T")
-M = TypeVar("M", bound=BaseModel)
 
 OUTCOMES = ("ok", ABSENT, *STATUS_OF_CODE)
 EXPECTATIONS = ("calls", "asks", "never_calls", "says", "never_says", "sees", "never_sees")
@@ -116,15 +113,3 @@ class StepsFile(BaseModel):
     """Such as a sample business's, which holds other things too."""
 
     steps: Several[Step]
-
-
-def read(path: Path, model: type[M]) -> tuple[Document, M]:
-    """Raises `ConfigError`."""
-    document = Document(path, variables_beside(path))
-    document.raise_if_faulty()
-    try:
-        return document, model.model_validate(document.data or {})
-    except ValidationError as error:
-        document.problems += problems_in(error, model)
-        document.raise_if_faulty()
-        raise
