@@ -49,7 +49,7 @@ async def stream_turn(
 ) -> web.StreamResponse:
     """Store the message that `compose` verifies, and stream its turn. The turn goes on if the sender leaves."""
     with TurnWatch(assistant) as watch:
-        receipt = await watch.send(compose)
+        receipt = await watch.send(compose, has_files=request.content_type != "application/json")
         if watch.is_different_resend:
             raise Refused("This id was already used for a different message.")
         response = web.StreamResponse(headers=HEADERS)

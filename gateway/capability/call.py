@@ -45,9 +45,7 @@ class Provenance:
 class Call:
     assistant: "Assistant"
     speaker: Speaker
-    tier: (
-        Tier  # What the speaker counts as for this capability. Use it, not `speaker.tier`, to filter records.
-    )
+    tier: Tier  # What the speaker counts as here. Filter records by it, not by `speaker.tier`.
     origin: Origin
     language: Language
     conversation_id: str | None
@@ -57,9 +55,8 @@ class Call:
     idempotency_key: str = ""  # For a command: the same in every run and reconciliation of one attempt.
     connection: str | None = None  # For a connector's capability: the name of the connection that serves it.
     statement: Phrase | None = None  # For a command: what the server itself says in the chat if it succeeds.
-    afterwards: list[Callable[["Db"], None]] = field(
-        default_factory=list
-    )  # Writes that a query leaves behind.
+    # For a query: brief writes that commit with its audit row.
+    afterwards: list[Callable[["Db"], None]] = field(default_factory=list)
 
     def phone(self, typed: str) -> str:
         """A number as someone typed it, read the way it is dialled in the business's country."""

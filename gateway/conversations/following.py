@@ -54,7 +54,9 @@ class TurnWatch:
             self._stack.close()
         self._stack = None
 
-    async def send(self, compose: Callable[[Db], tuple[Speaker, Incoming]]) -> Receipt:
+    async def send(
+        self, compose: Callable[[Db], tuple[Speaker, Incoming]], *, has_files: bool = False
+    ) -> Receipt:
         """Verify the speaker and store their message, in one transaction."""
 
         def store(db: Db) -> Receipt:
@@ -69,7 +71,7 @@ class TurnWatch:
             self.is_different_resend = receipt.is_duplicate and is_other_text
             return receipt
 
-        self._receipt = await self._assistant.jot_down(store)
+        self._receipt = await (self._assistant.write if has_files else self._assistant.jot_down)(store)
         return self._receipt
 
     async def events(self) -> AsyncIterator[list[TurnEvent]]:
@@ -79,7 +81,9 @@ class TurnWatch:
         while not self._assistant.gateway.closing or signals:
             signals = signals or await self._subscription.take(QUIET_SECONDS) or [CHANGED]
             answers = (
-                await self._assistant.look_up(_answers, self._speaker, message) if CHANGED in signals else None
+                await self._assistant.look_up(_answers, self._speaker, message)
+                if CHANGED in signals
+                else None
             )
             if answers is not None:
                 self.has_ended = True
@@ -94,7 +98,8 @@ class TurnWatch:
                     has_reply = any(each.author == "assistant" for each in ended.messages)
                     yield [*(progress if has_reply else ()), *ended.messages]
                     return
-            yield list(progress)
+            if progress or CHANGED in signals:  # The rest is about the conversation's other turns.
+                yield list(progress)
             signals = []
 
     def _subscribe(self, topics: tuple[str, ...]) -> None:

@@ -60,9 +60,8 @@ _SINCE = (
 @dataclass(slots=True)
 class History:
     context: ModelContext
-    memories: list[str] = field(
-        default_factory=list
-    )  # One for each whole turn, so no trim can split a tool pair.
+    # One for each whole turn, so no trim can split a tool pair.
+    memories: list[str] = field(default_factory=list)
     foreign_turn: int | None = None  # When foreign text last came in, while it stays.
     unfinished: Row | None = None
 

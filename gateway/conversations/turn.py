@@ -65,15 +65,12 @@ class Turn:
     conversation: Conversation
     speaker: Speaker
     inbound: list[Message]  # To be answered.
-    meanwhile: list[
-        Message
-    ]  # Said since the last turn, outside any turn: by staff, by the server, or to staff.
+    meanwhile: list[Message]  # Said since the last turn, by staff, by the server, or to staff.
     history: History
     # The responder's own notes, as JSON. They are stored before every attempt, and come back after a crash.
     steps: dict[str, Any] = field(default_factory=dict)
-    answered: list[tuple[str, Outcome]] = field(
-        default_factory=list
-    )  # Calls that the speaker just said yes or no to.
+    # Calls that the speaker just said yes or no to.
+    answered: list[tuple[str, Outcome]] = field(default_factory=list)
     calls: list[dict[str, Any]] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     may_have_attempts: bool = False

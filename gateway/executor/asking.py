@@ -10,7 +10,7 @@ from gateway import jobs
 from gateway.capability.reading import Reading, without_secrets
 from gateway.clock import now
 from gateway.db import Db, Row, lookup
-from gateway.errors import Failure, Refused
+from gateway.errors import Failure, Refused, Unavailable
 from gateway.executor import audit, ledger, phrases, telling, wording
 from gateway.executor.admission import Admitted, admit, identify
 from gateway.executor.request import Request
@@ -46,6 +46,7 @@ confirmations = table(
 CODES_KEPT = timedelta(days=7)
 TIME_TO_RUN = timedelta(minutes=10)  # After a yes, before a call that never started is given up.
 _CODE_LETTERS = "ACDEFHJKMNPRTUVWXY"
+_CODE_TRIES = 100
 _DRAFTS = lookup(confirmations, "turn_id").where(confirmations.c.state == "draft")
 _WITH_CODE = lookup(confirmations, "code").where(confirmations.c.created_at > sa.bindparam("since"))
 
@@ -68,6 +69,9 @@ def ask_if_needed(db: Db, admitted: Admitted, attempt_id: str) -> bool:
     drafts = db.all(_DRAFTS, turn_id=request.turn_id) if request.turn_id else ()
     draft = next((each for each in drafts if each.escalated_to == escalated_to), None)
     draft = draft or _draft(db, admitted, escalated_to)
+    if draft is None:
+        ledger.fail(db, attempt_id, Unavailable())
+        return True
     db.update(confirmations, draft.id, reasons=list(dict.fromkeys([*draft.reasons, *reasons])))
     words = wording.describe_call(
         db, admitted.capability.name, _worth_showing(admitted), admitted.call.speaker
@@ -204,12 +208,16 @@ def _worth_showing(admitted: Admitted) -> dict[str, Any]:
     return {name: value for name, value in visible.items() if says_something(name, value)}
 
 
-def _draft(db: Db, admitted: Admitted, escalated_to: Tier | None) -> Row:
+def _draft(db: Db, admitted: Admitted, escalated_to: Tier | None) -> Row | None:
     request = admitted.request
+    is_own = request.origin == "chat" and escalated_to is None
+    code = _unused_code(db, request.conversation_id if is_own else None)
+    if code is None:
+        return None
     id = db.insert(
         confirmations,
         state="draft",
-        code=_unused_code(db),
+        code=code,
         origin=request.origin,
         requester=admitted.call.speaker.to_json(),
         reasons=[],
@@ -221,12 +229,17 @@ def _draft(db: Db, admitted: Admitted, escalated_to: Tier | None) -> Row:
     return db.get(confirmations, id)
 
 
-def _unused_code(db: Db) -> str:
+def _unused_code(db: Db, only_in: str | None) -> str | None:
+    """A speaker's own question is answered only in its conversation, so others' cannot use up its codes."""
+
+    def could_be_taken_for(other: Row) -> bool:
+        if only_in is None:
+            return not is_for_speaker(other) or other.requester.get("member_id") is not None
+        return not is_for_speaker(other) or other.conversation_id == only_in
+
     db.lock("confirmation codes")
-    while True:
-        code = f"{secrets.choice(_CODE_LETTERS)}{secrets.randbelow(10_000):04}"
-        if not with_code(db, code):
-            return code
+    codes = (f"{secrets.choice(_CODE_LETTERS)}{secrets.randbelow(10_000):04}" for _ in range(_CODE_TRIES))
+    return next((code for code in codes if not any(map(could_be_taken_for, with_code(db, code)))), None)
 
 
 def _put(db: Db, id: str) -> Row:

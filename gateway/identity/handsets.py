@@ -30,9 +30,8 @@ handsets = table(
     optional("opted_out_at", Instant),
     optional("suspended_at", Instant),
     optional("member_id", sa.Text),  # Who enrolled it.
-    optional(
-        "member_phones", Json
-    ),  # Theirs at the time. Changing them, as for a lost phone, ends the enrolment.
+    # Theirs at the time. Changing them, as for a lost phone, ends the enrolment.
+    optional("member_phones", Json),
     optional("enrolled_at", Instant),
     index("assistant", "key", unique=True),
     index("assistant", "user_id", unique=True),

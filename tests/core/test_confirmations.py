@@ -1,11 +1,13 @@
 import asyncio
 from datetime import timedelta
 from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 import time_machine
 
 from gateway.clock import now
+from gateway.executor import asking
 from gateway.executor.asking import confirmations
 from gateway.notices import notices
 from tests.core import world
@@ -42,6 +44,20 @@ async def test_an_irreversible_command_waits_for_a_yes_and_the_server_states_the
         ("system", "Done: Refund part or all of a repair"),
         ("assistant", "Anything else?"),
     ]
+
+
+async def test_other_peoples_questions_cannot_use_up_the_codes_and_running_out_does_not_hang(
+    shop, monkeypatch
+):
+    monkeypatch.setattr(asking, "secrets", SimpleNamespace(choice=min, randbelow=lambda _: 7))
+    ana, (_, manager) = await owner(shop), await member(shop)
+    assert (await ask_refund(shop, manager)).confirmation
+    assert (await ask_refund(shop, ana, 10)).confirmation
+
+    shop.model.script(use("repairs_refund", repair_id="r2", amount=5), say("It is not available."))
+    assert (await ana.say("And another")).confirmation is None
+    await ana.say("A0007")
+    assert world.effects == [("refund", "r1", Decimal(10))]
 
 
 async def test_confirm_once_press_again_then_ask_with_new_arguments(shop):

@@ -1,4 +1,6 @@
 import asyncio
+from collections import Counter
+from contextlib import suppress
 
 import pytest
 import sqlalchemy as sa
@@ -6,10 +8,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from gateway.clock import now
+from gateway.db import Db
 from gateway.identity import team
 from gateway.identity.contacts import contacts
 from gateway.store.base import StoreUnavailable
-from gateway.store.schema import metadata
+from gateway.store.schema import Instant, Json, metadata
 from tiergate.migrations import CannotMigrate, migrate, revisions
 from tiergate.parts import PARTS
 
@@ -23,9 +26,8 @@ def engine_for(database):
 def test_the_migrations_build_exactly_the_tables_that_the_code_declares(database):
     assert PARTS
     assert revisions() == ["0001"]
-    options = {"include_name": lambda name, kind, _: kind != "table" or name in metadata.tables}
     with engine_for(database).connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
 def test_a_contacts_rows_are_found_without_reading_all_of_an_assistants(sqlite_template):
@@ -86,6 +88,46 @@ async def test_a_faulty_statement_is_no_outage_and_fails_alone(shop):
     assert results[0] is results[2] is None
     assert "no_such_column" in str(results[1])
     assert not isinstance(results[1], StoreUnavailable)
+
+
+async def test_brief_and_long_writes_keep_their_failures_to_themselves(shop):
+    def add(db, number):
+        db.insert(team.members, id=f"mem_{number // 2}", name=str(number), role="manager")
+
+    ways = (shop.assistant.jot_down, shop.assistant.write, shop.assistant.jot_down)
+    results = await asyncio.gather(*(ways[n % 3](add, n) for n in range(30)), return_exceptions=True)
+    assert Counter(type(each) for each in results) == {type(None): 15, sa.exc.IntegrityError: 15}
+    rows = await shop.assistant.look_up(lambda db: db.all(db.select(team.members)))
+    assert sorted(int(each.name) for each in rows) == [n for n, each in enumerate(results) if each is None]
+
+
+async def test_a_statement_gives_the_same_values_once_it_is_prepared(shop):
+    moment = now()
+    given = sa.select(
+        sa.bindparam("at", type_=Instant).label("at"),
+        sa.bindparam("flag", type_=sa.Boolean).label("flag"),
+        sa.bindparam("json", type_=Json).label("json"),
+        sa.bindparam("bytes", type_=sa.LargeBinary).label("bytes"),
+        sa.bindparam("text", type_=sa.Text).label("text"),
+        (sa.bindparam("number", type_=sa.BigInteger) % 7).label("rest"),
+    )
+    for number in (1, 2, 70_000, 2**40):
+        values = {"at": moment, "flag": True, "json": {"ñ": [1.5]}, "bytes": b"\0\xff", "text": "100% $1 ñ"}
+        row = await shop.assistant.read(Db.one, given, number=number, **values)
+        assert row._asdict() == values | {"rest": number % 7}
+    nothing = await shop.assistant.read(Db.one, given, number=None, **dict.fromkeys(values))
+    assert set(nothing) == {None}
+
+
+async def test_a_write_that_swallows_a_failed_statement_is_kept_whole_or_reported(shop, backend):
+    def add_twice(db):
+        for _ in range(2):
+            with suppress(sa.exc.IntegrityError):
+                db.insert(team.members, id="mem_1", name="Once", role="manager")
+
+    [error] = await asyncio.gather(shop.assistant.write(add_twice), return_exceptions=True)
+    is_kept = bool(await shop.assistant.read(Db.find, team.members, "mem_1"))
+    assert is_kept == (error is None) == (backend == "sqlite")
 
 
 async def test_a_read_cannot_write(shop):

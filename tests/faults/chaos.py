@@ -205,7 +205,10 @@ def verify(run, database, outside_effects):
     effects = Counter(
         [*outside_effects, *database.scalars(sa.text("SELECT name FROM contacts WHERE is_lead"))]
     )
-    sends = Counter(database.scalars(sa.text("SELECT state FROM sends")))
+    sends = Counter(
+        f"{'replies' if row.conversation_id else 'notices'} {row.state}{f' ({row.trouble})' * (row.state == 'failed')}"
+        for row in database.execute(sa.text("SELECT * FROM sends"))
+    )
     heard = run.streamed | {each.to: "" for each in run.twilio.sent}
     for each in run.twilio.sent:
         heard[each.to] += each.text
@@ -239,7 +242,7 @@ def verify(run, database, outside_effects):
         "answered by direct mode": sum(bool(row.data.get("direct")) for row in rows),
         "effects": len(effects),
         "attempts unknown": database.scalar(sa.text("SELECT count(*) FROM attempts WHERE state = 'unknown'")),
-    } | {f"sends {state}": count for state, count in sends.items()}
+    } | {f"WhatsApp {name}": count for name, count in sends.items()}
 
 
 if __name__ == "__main__":

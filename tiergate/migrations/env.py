@@ -17,7 +17,5 @@ context.configure(
     connection=context.config.attributes["connection"],
     target_metadata=metadata,
     render_item=_plain_type,
-    # The search index keeps tables of its own, which no metadata describes.
-    include_name=lambda name, kind, _: kind != "table" or name in metadata.tables,
 )
 context.run_migrations()
