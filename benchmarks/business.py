@@ -17,7 +17,7 @@ def parser(doc: str | None) -> argparse.ArgumentParser:
     return arguments
 
 
-def write_config(folder: str, database: str | None, **settings: object) -> tuple[Path, str]:
+def write_config(folder: str, database: str | None, id: str = "shop", **settings: object) -> tuple[Path, str]:
     """Returns the config's path and the database's URL."""
     database = database or f"sqlite:///{folder}/benchmark.db"
     shop = {
@@ -31,7 +31,7 @@ def write_config(folder: str, database: str | None, **settings: object) -> tuple
     }
     path = Path(folder, "tiergate.yaml")
     path.write_text(
-        json.dumps({"secret": "s" * 32, "database": database, "assistants": {"shop": shop | settings}})
+        json.dumps({"secret": "s" * 32, "database": database, "assistants": {id: shop | settings}})
     )
     return path, database
 
