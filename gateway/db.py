@@ -15,13 +15,14 @@ from gateway.ids import new_id, new_ids
 from gateway.live import CHANGED
 from gateway.policy import Origin
 from gateway.store.base import Transaction
-from gateway.store.bulk import among, insert_rows
+from gateway.store.bulk import among, insert_rows, update_rows
 from gateway.store.planning import measure_if_stale
 from gateway.store.prepared import Row as Row
 
 if TYPE_CHECKING:
     from gateway.assistant import Assistant
     from gateway.notices import Notice
+    from gateway.search.postings import Backlog
 
 Select = sa.Select[*tuple[Any, ...]]
 Condition = sa.ColumnElement[bool]
@@ -44,7 +45,7 @@ def lookup(table: sa.Table, *columns: str) -> Select:
 
 
 class Db:
-    __slots__ = ("_transaction", "assistant", "cause", "connection", "is_silent", "origin")
+    __slots__ = ("_transaction", "assistant", "backlog", "cause", "connection", "is_silent", "origin")
 
     def __init__(self, transaction: Transaction, assistant: "Assistant") -> None:
         self._transaction = transaction
@@ -53,6 +54,7 @@ class Db:
         self.origin: Origin | None = None  # Of the call being run, if any.
         self.cause: tuple[str, ...] = ()  # What led to that call, so that loops can be seen.
         self.is_silent = False  # An import records the past, so it sets nothing off.
+        self.backlog: Backlog | None = None  # An import indexes its new records last.
 
     @property
     def is_postgres(self) -> bool:
@@ -88,21 +90,22 @@ class Db:
         self._transaction.fetch(_insert(table), row)
         return str(row["id"])
 
-    def insert_many(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
-        """Insert rows that all name the same columns."""
+    def insert_many(self, table: sa.Table, rows: Sequence[Mapping[str, Any]], /, **alike: Any) -> list[str]:
+        """Insert rows that all name the same columns, and return their ids. Keywords give values that they share."""
         if not rows:
-            return
+            return []
         given = {name: [row[name] for row in rows] for name in rows[0] if name != "assistant"}
         if "id" not in given:
             given["id"] = new_ids(table.info["id_prefix"], len(rows))
         defaults = {
             each.name: each.default.arg for each in table.c if isinstance(each.default, sa.ColumnDefault)
         }
-        usual = {**defaults, "created_at": now(), "assistant": self.assistant.id}
+        usual = {**defaults, "created_at": now(), **alike, "assistant": self.assistant.id}
         shared = {name: value for name, value in usual.items() if name not in given}
         insert_rows(self.connection, table, list(given), list(zip(*given.values(), strict=True)), **shared)
         if self.is_postgres and len(rows) >= _MANY_ROWS:
             measure_if_stale(self.connection, table, self.assistant.id)
+        return given["id"]
 
     def insert_if_new(self, table: sa.Table, /, **values: Any) -> str | None:
         """Insert, unless a unique index already holds such a row."""
@@ -113,6 +116,10 @@ class Db:
 
     def update(self, table: sa.Table, id: str, /, **values: Any) -> None:
         self.all(_update(table), row_id=id, **values)
+
+    def update_many(self, table: sa.Table, changes: Mapping[str, Mapping[str, Any]]) -> None:
+        """Takes each row's new values, by its id."""
+        update_rows(self.connection, table, self.assistant.id, changes)
 
     def update_where(self, table: sa.Table, /, *conditions: Condition, **values: Any) -> int:
         return self.run(sa.update(table).where(ours(table), *conditions).values(**values)).rowcount

@@ -3,20 +3,22 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import partial
 
 from gateway.db import Db
 from gateway.policy import Tier
-from gateway.search import sql, tables
+from gateway.search import postings, sql
 from gateway.search.tables import RANK
 from gateway.search.words import STOP_WORDS, likeliest_language, phone_term, stem, words_of
-from gateway.store.bulk import insert_rows, listed
+from gateway.store.bulk import listed
 
 # BM25's usual constants. Weights are fixed when an entry is written, so a field's length is compared
 # with a typical one and not with the average of the moment.
 _K1, _B = 1.2, 0.75
 _TYPICAL_TITLE_WORDS, _TYPICAL_TEXT_WORDS = 4, 60
 _TITLE_WEIGHT, _LABEL_WEIGHT, _TEXT_WEIGHT = 300, 180, 100
+
+Weights = dict[str, int]  # By term.
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,39 +41,48 @@ def put(db: Db, kind: str, entry: Entry) -> None:
 def put_many(db: Db, kind: str, entries: Iterable[Entry]) -> None:
     language = db.assistant.settings.language
     pending = {entry.key: (RANK[entry.floor], _weights(entry, language)) for entry in entries}
-    postings: list[tuple[str, int, int, int]] = []
+    new = _insert_new(db, kind, pending)
+    if db.backlog:
+        db.after_commit(partial(db.backlog.add, kind, new))
+    else:
+        postings.write(db, kind, new)
     while pending:
-        rows = listed([(key, floor, " ".join(terms)) for key, (floor, terms) in pending.items()])
-        for id, key in db.all(sql.of(db).insert_new_entries, kind=kind, rows=rows):
-            floor, terms = pending.pop(key)
-            postings += [(term, id, floor, weight) for term, weight in terms.items()]
-        remove(db, kind, *pending)  # What is left was there already, or another transaction just put it.
-    columns = ("term", "entry_id", "floor", "weight")
-    insert_rows(db.connection, tables.postings, columns, postings, assistant=db.assistant.id, kind=kind)
+        remove(db, kind, *pending)  # They were there already, or another transaction just put them.
+        postings.write(db, kind, _insert_new(db, kind, pending))
 
 
 def remove(db: Db, kind: str, *keys: str) -> None:
     """Forget these keys. No word of theirs stays behind."""
     if keys:
         removed = db.all(sql.of(db).delete_entries, kind=kind, keys=listed(keys))
-        if postings := [(term, id) for id, terms in removed for term in terms.split()]:
-            db.run(sql.of(db).delete_postings, kind=kind, rows=listed(postings))
+        if rows := [(term, id) for id, terms in removed for term in terms.split()]:
+            db.run(sql.of(db).delete_postings, kind=kind, rows=listed(rows))
 
 
-def _weights(entry: Entry, usual_language: str) -> dict[str, int]:
-    labels = chain(words_of(" ".join(entry.labels)), map(phone_term, entry.phones))
-    weights = dict.fromkeys(labels, _LABEL_WEIGHT)
+def _insert_new(db: Db, kind: str, pending: dict[str, tuple[int, Weights]]) -> dict[int, Weights]:
+    """Takes those whose key is free out of `pending`, and returns them by their new ids."""
+    rows = listed((key, floor, " ".join(terms)) for key, (floor, terms) in pending.items())
+    return {
+        id: pending.pop(key)[1] for id, key in db.all(sql.of(db).insert_new_entries, kind=kind, rows=rows)
+    }
+
+
+def _weights(entry: Entry, usual_language: str) -> Weights:
+    weights = dict.fromkeys(words_of(" ".join(entry.labels)), _LABEL_WEIGHT)
+    for phone in entry.phones:
+        weights[phone_term(phone)] = _LABEL_WEIGHT
     weights |= _bm25(words_of(entry.title), _TYPICAL_TITLE_WORDS, _TITLE_WEIGHT)
     if entry.text:
         words = words_of(entry.text)
         language = likeliest_language(words, usual_language)
         stems = [stem(word, language) for word in words if word not in STOP_WORDS[language]]
         for term, weight in _bm25(stems, _TYPICAL_TEXT_WORDS, _TEXT_WEIGHT).items():
-            weights[term] = max(weight, weights.get(term, 1))
+            if weight > weights.setdefault(term, 1):
+                weights[term] = weight
     return weights
 
 
-def _bm25(terms: list[str], typical_length: int, weight: int) -> dict[str, int]:
+def _bm25(terms: list[str], typical_length: int, weight: int) -> Weights:
     damping = _K1 * (1 - _B + _B * len(terms) / typical_length)
     weights = dict.fromkeys(terms, int(weight * (_K1 + 1) / (1 + damping)))
     if len(weights) < len(terms):

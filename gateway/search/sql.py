@@ -10,6 +10,7 @@ from sqlalchemy import text
 from gateway.db import Db
 from gateway.store.bulk import each_of
 
+WEIGHT_BITS = 10  # A posting travels as one integer: its entry's id, and then its weight.
 _LAST_CHARACTER = "\U0010ffff"
 _OURS = "assistant = :tenant AND kind = :kind"
 _VISIBLE = f"{_OURS} AND floor <= :tier"
@@ -51,6 +52,18 @@ class Statements:
             "INSERT INTO search_entries (assistant, kind, key, floor, terms)"
             f" SELECT :tenant, :kind, {item.format(0)}, CAST({item.format(1)} AS smallint), {item.format(2)}"
             f" FROM {rows} WHERE true ON CONFLICT DO NOTHING RETURNING id, key"
+        )
+        posting = "CAST(p.value AS bigint)"
+        by_term = (
+            "json_each(CAST(:rows AS json)) AS t, json_array_elements_text(t.value) AS p,"
+            f" LATERAL (SELECT id, floor FROM search_entries WHERE id = {posting} >> {WEIGHT_BITS} LIMIT 1) AS e"
+            if is_postgres
+            else "json_each(:rows) AS t CROSS JOIN json_each(t.value) AS p"
+            f" CROSS JOIN search_entries AS e WHERE e.id = {posting} >> {WEIGHT_BITS}"
+        )
+        self.insert_postings = text(
+            "INSERT INTO search_postings (assistant, kind, term, entry_id, floor, weight)"
+            f" SELECT :tenant, :kind, t.key, e.id, e.floor, {posting} & {2**WEIGHT_BITS - 1} FROM {by_term}"
         )
         self.delete_entries = text(
             delete("search_entries", "id", "key = value", keys) + " RETURNING id, terms"

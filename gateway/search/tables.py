@@ -18,6 +18,7 @@ entries = Table(
     Column("floor", SmallInteger, nullable=False),
     Column("terms", Text, nullable=False),  # to find its postings again
     Index("search_entries_by_key", "assistant", "kind", "key", unique=True),
+    sqlite_autoincrement=True,  # Or postings in a backlog could land on another entry with the same id.
 )
 
 postings = Table(

@@ -17,7 +17,9 @@ MAX_WORD_LENGTH = 40
 _IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
 # Letters and digits are separate words, so "500ml" finds "500 ml" and "ab123" finds "AB-123".
 _WORD = re.compile(r"[^\W\d_]+|\d+")
-_END_OF_DOMAIN = re.compile(r"(?<=\w)(@[\w-]+)\.[\w.-]+")  # The ".com" that every address has.
+_ASCII_WORD = re.compile("[a-z]+|[0-9]+")  # The same, and much faster.
+_NOT_DIGITS = re.compile(r"\D+")
+_END_OF_DOMAIN = re.compile(r"(@(?<=\w@)[\w-]+)\.[\w.-]+")  # The ".com" that every address has.
 
 _STOP_WORDS = {
     "es": """a al algo algun alguna algunas alguno algunos ante aquel aquella aqui asi como con cual cuales
@@ -64,13 +66,15 @@ def fold(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     if "@" in text:
-        text = _END_OF_DOMAIN.sub(lambda match: match[1], text)
-    return [word[:MAX_WORD_LENGTH] for word in _WORD.findall(fold(text))]
+        text = "".join(_END_OF_DOMAIN.split(text))
+    text = fold(text)
+    words = (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+    return words if len(text) <= MAX_WORD_LENGTH else [word[:MAX_WORD_LENGTH] for word in words]
 
 
 def phone_prefix(phone: str) -> str:
     """A phone is filed backwards, so that its last digits are a prefix of its term."""
-    return "#" + "".join(filter(str.isdecimal, phone))[:-MAX_WORD_LENGTH:-1]
+    return "#" + _NOT_DIGITS.sub("", phone)[:-MAX_WORD_LENGTH:-1]
 
 
 def phone_term(phone: str) -> str:

@@ -4,7 +4,8 @@
 thousand rows would hold the database for seconds.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -84,6 +85,32 @@ def insert_rows(
             values = tuple(chain(alike, *rows[done : done + size]))
             connection.exec_driver_sql(f"{insert} FROM (VALUES {','.join([marks] * size)})", values)
             done += size
+
+
+def update_rows(
+    connection: sa.Connection, table: sa.Table, assistant: str, changes: Mapping[str, Mapping[str, object]]
+) -> None:
+    """One statement for each set of columns that change together."""
+    dialect, by_columns = connection.dialect, defaultdict(list)
+    for id, values in changes.items():
+        if values:
+            by_columns[tuple(values)].append({"id": id, **values})
+    target = dialect.identifier_preparer.quote(table.name)
+    if dialect.name == "postgresql":
+        source, given = f"json_populate_recordset(CAST(NULL AS {target}), CAST(:rows AS json))", "given.{}"
+    else:
+        source, given = "json_each(:rows)", "json_extract(given.value, '$.{}')"
+    for columns, rows in by_columns.items():
+        for name in columns:
+            if isinstance(kind := table.c[name].type, sa.TypeDecorator):
+                for row in rows:
+                    row[name] = kind.process_bind_param(row[name], dialect)
+        statement = (
+            f"UPDATE {target} SET {', '.join(f'{name} = {given.format(name)}' for name in columns)}"
+            f" FROM {source} AS given WHERE {target}.id = {given.format('id')}"
+            f" AND {target}.assistant || '' = :tenant"  # So written, no planner starts from the assistant.
+        )
+        connection.execute(sa.text(statement), {"rows": listed(rows), "tenant": assistant})
 
 
 def _adapted(
