@@ -3,9 +3,21 @@ import pytest
 from assistants.capabilities import imports
 from assistants.capabilities.appointments.importer import IMPORTER
 from assistants.capabilities.appointments.tables import appointments
+from gateway.conversations.records import messages
 from gateway.identity.contacts import contacts
 from gateway.notices import notices
-from tests.appointments.salon import TUESDAY, book, free, furnish, heard_events, rows
+from tests.appointments.salon import (
+    MONDAY,
+    THURSDAY,
+    TUESDAY,
+    WEDNESDAY,
+    book,
+    free,
+    furnish,
+    heard_events,
+    rows,
+    wait,
+)
 
 SAMPLE = """\
 Turnos de enero
@@ -35,8 +47,8 @@ async def test_a_sheet_as_people_save_it_is_loaded_silently_and_only_once(salon)
         ("Noor", "Coloración", 90, "Lucía Prueba", "Teo Prueba"),
     }
     stored = sorted(await rows(salon, appointments), key=lambda row: (row.starts_at, row.ends_at))
-    assert [(row.status, row.price, row.unreminded_since) for row in stored] == [
-        ("no_show", 9000_00, None), ("cancelled", 9000_00, None), ("booked", 9500_50, None), ("booked", None, None),
+    assert [(row.status, row.price) for row in stored] == [
+        ("no_show", 9000_00), ("cancelled", 9000_00), ("booked", 9500_50), ("booked", None),
     ]  # fmt: skip
     assert (len(await rows(salon, contacts)), heard, list(await rows(salon, notices))) == (2, [], [])
     assert await free(salon, "2030-01-15", resource="Maya") == "09:00 10:45 11:00 11:30 12:00"
@@ -110,3 +122,21 @@ async def test_a_booking_that_a_later_export_cancels_is_no_longer_owed(salon):
     await salon.data("appointments_charge", id=row.id)
     assert (await load(salon, sheet.format("cancelled"))).updated == 1
     assert (await salon.data("payments_balance", contact_id=row.contact_id))["balance"] == "0.00"
+
+
+async def test_an_imported_booking_is_reminded_of_unless_its_reminder_was_due_already(salon, clock):
+    async def reminders():
+        return [row.text for row in await rows(salon, messages) if row.text.startswith("A reminder")]
+
+    guest = await salon.visitor("customer-1", email="lucia@example.com", email_verified=True)
+    await guest.say("Hello")
+    lines = (f"{MONDAY},booked", f"{WEDNESDAY},booked", f"{THURSDAY},cancelled")
+    await load(
+        salon, "Date,Status,Time,Email\n" + "".join(f"{each},12:00,lucia@example.com\n" for each in lines)
+    )
+    await wait(salon, clock, hours=1)
+    assert await reminders() == []
+    for _ in range(3):
+        await wait(salon, clock, hours=22)
+    [reminder] = await reminders()
+    assert "Wednesday" in reminder

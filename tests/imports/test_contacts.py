@@ -1,18 +1,15 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
 
 import pytest
-import time_machine
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistants.capabilities.imports import check, load, loading
+from assistants.capabilities.imports import BadCell, check, load
 from assistants.capabilities.imports.contacts import IMPORTER
 from assistants.capabilities.imports.phones import phone_key
 from gateway import search
-from gateway.clock import now
 from gateway.identity import contacts
 from gateway.phones import typed_phone
 from gateway.policy import Tier
@@ -113,7 +110,7 @@ async def test_a_foreign_number_that_lost_its_plus_is_not_taken_for_a_local_one(
 )
 def test_the_fast_reading_of_phones_gives_the_same_keys_as_every_other_entrance(country, text):
     def key(read):
-        with suppress(ValueError):
+        with suppress(ValueError, BadCell):
             return read(text, country)
 
     assert key(phone_key) == key(typed_phone)
@@ -163,6 +160,7 @@ async def test_an_import_announces_no_events(shop):
 
     def write(db, changes):
         contacts.create(db, "Eva", None, is_lead=False)
+        return {}
 
     await load(shop.assistant, replace(IMPORTER, write=write), many(1).encode(), {})
     assert (len(await everyone(shop)), heard) == (1, [])
@@ -171,31 +169,10 @@ async def test_an_import_announces_no_events(shop):
 
 
 @pytest.mark.both_databases
-@pytest.mark.parametrize("finisher", ["server", "next import"])
-async def test_an_import_that_dies_halfway_is_finished(shop, monkeypatch, finisher):
-    monkeypatch.setattr(loading, "_BATCH", 10)
-
-    def die(stage, done, total):
-        if stage == "loading":
-            raise SystemError
-
-    with pytest.raises(SystemError):
-        await load(shop.assistant, IMPORTER, many(35).encode(), {}, die)
-    assert len(await everyone(shop)) == 10
-    if finisher == "server":
-        with time_machine.travel(now() + timedelta(minutes=2)):
-            await shop.settle()
-    else:
-        await loaded(shop, many(1))
-    assert len(await everyone(shop)) == 35
-    assert await shop.assistant.read(lambda db: db.all(db.select(loading.import_files))) == []
-
-
-@pytest.mark.both_databases
-async def test_one_file_loaded_twice_at_once_makes_each_contact_once(shop, monkeypatch):
-    monkeypatch.setattr(loading, "_BATCH", 10)
-    await asyncio.gather(loaded(shop, many(45)), loaded(shop, many(45)))
-    assert len(await everyone(shop)) == 45
+async def test_one_file_loaded_twice_at_once_makes_each_contact_once(shop):
+    text = many(450) + "Only A Name,\n"
+    reports = await asyncio.gather(loaded(shop, text), loaded(shop, text))
+    assert (sorted(map(counts, reports)), len(await everyone(shop))) == ([(0, 0, 451), (451, 0, 0)], 451)
 
 
 def test_the_command_names_the_flag_that_settles_a_question_and_shows_a_dry_run(write_config, tmp_path):

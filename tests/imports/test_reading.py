@@ -1,15 +1,16 @@
 """The reader, through an importer that keeps nothing."""
 
 import io
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
 import pytest
 from xlsxwriter import Workbook
 
-from assistants.capabilities.imports import Change, Column, Importer, Row, check, to_csv, to_xlsx
+from assistants.capabilities.imports import Column, Row, check, to_csv, to_xlsx
+from assistants.capabilities.imports.contacts import IMPORTER
 from gateway.errors import Failure
-from gateway.language import Phrase
 
 COLUMNS = [
     Column("name", "Name, Nombre", required=True),
@@ -21,24 +22,37 @@ COLUMNS = [
 @pytest.fixture
 def read(shop):
     async def read(data, value=Row.text, **answers):
-        importer = Importer(
-            "things",
-            Phrase("", "", ""),
-            [],
-            COLUMNS,
+        records = []
+
+        def plan(db, lines):
+            records.extend(line.record for line in lines)
+            return []
+
+        importer = replace(
+            IMPORTER,
+            columns=COLUMNS,
             read=lambda row: (row.text("name"), value(row, "value")),
-            plan=lambda db, lines: [Change(line, "") for line in lines],
-            write=None,
+            gather=iter,
+            match=None,
+            plan=plan,
         )
         report = await check(
             shop.assistant, importer, data.encode() if isinstance(data, str) else data, answers
         )
-        report.records = [change.line.record for change in report.changes]
+        report.records = records
         report.values = [value for _, value in report.records]
         report.messages = [problem.message.en for problem in report.problems]
         return report
 
     return read
+
+
+def day(row, name):
+    return row.moment(name, "at").date()
+
+
+def at_noon(*cells):
+    return "name;value;hora\n" + "".join(f"x;{cell};12:00\n" for cell in cells)
 
 
 def column(*cells):
@@ -93,34 +107,34 @@ async def test_amounts_are_exact_in_every_spelling(read):
         "1\u202f234,50",
         "1'234.5",
     ]
-    assert (await read(column(*cells), Row.money)).values == [Decimal("1234.50")] * len(cells)
+    assert (await read(column(*cells), Row.money)).values == [1234_50] * len(cells)
     signed = await read(
         column("-5", "(5,00)", "\u22125", "$ -5", "-$5", "5-"), lambda row, name: row.money(name, signed=True)
     )
-    assert signed.values == [-5] * 6
+    assert signed.values == [-5_00] * 6
     typed = workbook(A=[["name", "value"], ["x", 0.1 + 0.2], ["x", 1250], ["x", None]])
-    assert (await read(typed, Row.money)).values == [Decimal("0.30"), 1250, None]
+    assert (await read(typed, Row.money)).values == [30, 1250_00, None]
 
 
 async def test_a_thousands_sign_is_never_guessed(read):
-    unclear = await read(column("1.250", "30"), Row.number)
+    unclear = await read(column("1.250", "30"), Row.money)
     assert unclear.messages == [
         "Row 2, column “value”, “1.250”: The sign may separate thousands or decimals."
     ]
     assert [question.name for question in unclear.questions] == ["decimal"]
-    assert (await read(column("1.250"), Row.number, decimal="comma")).values == [1250]
-    assert (await read(column("1.250", "3,5"), Row.number)).values[0] == 1250
-    assert (await read(column("1.250", "3.5"), Row.number)).values[0] == Decimal("1.25")
-    assert (await read(column("1.250", "3.5", "3,5"), Row.number)).questions
-    assert (
-        await read(workbook(A=[["name", "value"], ["x", 1.255]]), Row.number, decimal="comma")
-    ).values == [Decimal("1.255")]
+    assert (await read(column("1.250"), Row.money, decimal="comma")).values == [1250_00]
+    assert (await read(column("1.250", "3,5"), Row.money)).values[0] == 1250_00
+    assert (await read(column("1.250", "3.5"), Row.money)).values[0] == 1_25
+    assert (await read(column("1.250", "3.5", "3,5"), Row.money)).questions
+    assert (await read(workbook(A=[["name", "value"], ["x", 1.25]]), Row.money, decimal="comma")).values == [
+        1_25
+    ]
 
 
 async def test_the_order_of_day_and_month_is_never_guessed(read):
-    assert [question.name for question in (await read(column("01/02/2030"), Row.day)).questions] == ["dates"]
-    assert (await read(column("01/02/2030"), Row.day, dates="mdy")).values == [date(2030, 1, 2)]
-    assert (await read(column("01/02/2030", "13/2/30"), Row.day)).values[0] == date(2030, 2, 1)
+    assert [question.name for question in (await read(at_noon("01/02/2030"), day)).questions] == ["dates"]
+    assert (await read(at_noon("01/02/2030"), day, dates="mdy")).values == [date(2030, 1, 2)]
+    assert (await read(at_noon("01/02/2030", "13/2/30"), day)).values[0] == date(2030, 2, 1)
     cells = [
         "2030-03-04",
         "2030/3/4",
@@ -130,7 +144,7 @@ async def test_the_order_of_day_and_month_is_never_guessed(read):
         "04-Mar-30",
         "Mar 4 2030",
     ]
-    assert (await read(column(*cells), Row.day)).values == [date(2030, 3, 4)] * len(cells)
+    assert (await read(at_noon(*cells), day)).values == [date(2030, 3, 4)] * len(cells)
 
 
 async def test_a_time_is_in_the_business_s_zone_unless_it_has_an_offset(read):
@@ -164,7 +178,7 @@ async def test_a_time_is_in_the_business_s_zone_unless_it_has_an_offset(read):
         (Row.money, {"US$ 5": "ARS", "5 €": "ARS", "0,125": "2 decimals"}),
         (Row.money, {"-1": "negative", "NaN": "not a number", "1.2.3": "not a number", "9" * 400: "too long"}),
         (Row.integer, {"2,5": "whole", "3 kg": "not a number"}),
-        (Row.day, {"31/02/2030": "not a date", "47000": "not a date"}),
+        (Row.moment, {"31/02/2030": "not a date", "47000": "not a date"}),
         (Row.text, {"5,49116E+12": "lost digits", "#¡REF!": "formula", "#N/A": "formula", "a;b": "more cells"}),
         (Row.yes_or_no, {"quizá": "yes or no"}),
         (Row.phones, {"5550-0100": "area code", "call me": "area code"}),
@@ -222,9 +236,7 @@ async def test_an_export_keeps_text_as_text_and_comes_back_the_same(read, export
         "Ñandú",
     ]
     assert (await read(export(["name", "value"], [("x", text) for text in texts]))).values == texts
-    assert (await read(export(["name", "value"], [("x", Decimal("12.50"))]), Row.money)).values == [
-        Decimal("12.5")
-    ]
+    assert (await read(export(["name", "value"], [("x", Decimal("12.50"))]), Row.money)).values == [12_50]
 
 
 def test_a_csv_export_starts_no_cell_with_a_formula():

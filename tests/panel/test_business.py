@@ -8,9 +8,10 @@ from typing import get_args
 
 import pytest
 
-from assistants.capabilities.imports.loading import import_files
+from assistants.capabilities.imports.uploading import import_files
 from assistants.capabilities.orders.tables import Status, orders
 from gateway.db import Db
+from tests.imports.shell import loaded
 from tests.panel.people import hired, signed_in
 from tests.panel.stocked import WITHOUT_RECORDS, stock, upload
 from tiergate.testing.model import say, use
@@ -307,6 +308,17 @@ async def test_nobody_imports_a_kind_whose_scopes_they_lack(start):
     assert screen.form("upload")["kind"] == "products"
     assert (await upload(buyer, screen, "upload", "c.csv", b"Name\nEva\n", kind="contacts")).status == 404
     assert await shop.assistant.read(lambda db: db.all(db.select(import_files))) == []
+
+
+async def test_a_kind_is_downloaded_only_with_its_scopes(start):
+    shop = await start(roles={"buyer": {"tier": "staff", "scopes": ["inventory:*", "contacts:write"]}})
+    await shop.data("inventory_create", name="=Bell", price=7)
+    buyer = await hired(shop, "buyer")
+    address = link(await buyer.get("imports?kind=products"), "Download all as Excel")
+    async with shop.http.get(address, headers=buyer.headers) as response:
+        assert (await loaded(shop, "products", await response.read())).unchanged == 1
+    assert "Download" not in (await buyer.get("imports?kind=contacts")).text
+    assert (await buyer.get("imports/contacts.xlsx")).status == 404
 
 
 async def test_the_dashboard_describes_each_chart_and_counts_a_handoff_once(shop, ana, it):

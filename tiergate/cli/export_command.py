@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 def command(config: Path, assistant: str, kind: str, path: Path) -> None:
     """Write a spreadsheet, with the headers that an import reads.
 
-    KIND is contacts or products. PATH is a new file that ends in .xlsx or .csv.
+    KIND is contacts, products, appointments or balances. PATH is a new file that ends in .xlsx or .csv.
     """
-    from assistants.capabilities.imports import importers_of, to_csv, to_xlsx
+    from assistants.capabilities.imports import importers_of, settled, to_csv, to_xlsx
     from gateway.settings import closest
 
     write = {".xlsx": to_xlsx, ".csv": to_csv}.get(path.suffix.lower())
@@ -28,10 +28,10 @@ def command(config: Path, assistant: str, kind: str, path: Path) -> None:
         raise click.UsageError("End the file's name in .xlsx or .csv.")
 
     async def read(it: "Assistant") -> "Exported":
-        exports = {name: each.export for name, each in importers_of(it).items() if each.export}
-        if kind not in exports:
-            raise click.UsageError(closest(kind, exports, "kind"))
-        return await it.read(exports[kind])
+        if kind not in (importers := importers_of(it)):
+            raise click.UsageError(closest(kind, importers, "kind"))
+        await settled(it)
+        return await it.read(importers[kind].export)
 
     headers, rows = with_assistant(config, assistant, read)
     content = write(headers, rows)

@@ -79,7 +79,7 @@ async def _spreadsheet(
     from assistants.capabilities import imports
     from assistants.capabilities.files import read_file
 
-    gc.set_threshold(100_000)  # The rows live to the end, so looking for garbage among them is time lost.
+    gc.set_threshold(1_000_000)  # The rows live to the end, so looking for garbage among them is time lost.
     data = read_file(path)
     while True:
         with _progress_bar() as progress:
@@ -92,20 +92,16 @@ async def _spreadsheet(
     for note in report.notes:
         click.echo(note.en)
     _list_problems(report)
-    if not (report.is_loaded or report.is_clean):
+    if not report.is_clean:
         return False
     if dry_run:
         for change in report.changes:
-            click.echo(
-                f"Row {change.line.row}: {'new' if change.existing is None else 'update'}: {change.label}"
-            )
+            click.echo(f"Row {change.row}: {'new' if change.is_new else 'update'}: {change.label}")
         if unlisted := report.new + report.updated - len(report.changes):
             click.echo(f"… and {unlisted} more.")
     click.echo(
         f"{importer.title.en}: {report.new} new, {report.updated} updated, {report.unchanged} unchanged."
     )
-    if report.problems:
-        raise click.ClickException("The rows above were left out: their records changed during the import.")
     return True
 
 
@@ -159,8 +155,6 @@ async def _documents(
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    import asyncio
-
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -168,11 +162,6 @@ def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Opening", total=None)
-        try:
-            yield lambda stage, done, total: bar.update(
-                task, description=stage.capitalize(), completed=done, total=total
-            )
-        except asyncio.CancelledError:
-            if bar.tasks[0].description == "Loading":
-                click.echo("Stopped while loading. Run the same command again to finish.", err=True)
-            raise
+        yield lambda stage, done, total: bar.update(
+            task, description=stage.capitalize(), completed=done, total=total or None
+        )

@@ -2,24 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from assistants.capabilities.accounts import books
-from assistants.capabilities.accounts.tables import IS_LIVE, OPENING, charges, payments
-from assistants.capabilities.imports import Change, Column, Importer, Line, Problem, Row, contact_sheet
+from assistants.capabilities.accounts import books, openings
+from assistants.capabilities.imports import (
+    Change,
+    Column,
+    Importer,
+    Line,
+    Problem,
+    Row,
+    Trail,
+    contact_records,
+    contact_sheet,
+)
+from assistants.capabilities.imports.columns import OWN_ID
 from assistants.capabilities.imports.contact_sheet import Person
-from assistants.capabilities.imports.contacts import add as add_contacts
-from gateway import db as database
+from assistants.capabilities.imports.export import Exported, amount_cell
 from gateway import money
 from gateway.capability.types import BY_STAFF
-from gateway.db import Db, lookup, ours
+from gateway.db import Db, ours
 from gateway.identity import contacts
 from gateway.language import Phrase
 from gateway.search.words import words_of
-from gateway.store.bulk import among
 
 COLUMNS = [
     *(each for each in contact_sheet.COLUMNS if each.name not in ("tags", "note")),
@@ -29,10 +36,9 @@ COLUMNS = [
         "Saldo deudor, Saldo devedor, Deuda, Dívida, Valor devido, Amount, Importe, Monto, Valor",
         required=True,
     ),
+    Column("since_opening", "Since opening"),
+    OWN_ID,
 ]
-
-_CHARGED = lookup(charges).where(among(charges.c.contact_id, "ids"), charges.c.kind == OPENING, IS_LIVE)
-_CREDITED = lookup(payments).where(among(payments.c.contact_id, "ids"), payments.c.method == OPENING)
 
 _TWICE = Phrase(
     "Row {row} is about the same contact. Give each contact one row, with their whole balance.",
@@ -67,40 +73,45 @@ _VOUCHED_NAMES = sa.select(_people.id, _people.name).where(
 )
 
 
-class Opening(NamedTuple):
+@dataclass(slots=True)
+class Balance:
     person: Person
     amount: int  # Below zero, in their favour.
-    namesakes: tuple[str, ...] = ()  # With no phone or email, the contacts who have this name.
+    # In an export: whose it is, and how much of it comes from charges and payments made there.
+    own_id: str
+    since_opening: int
+    # From the whole file and the database:
+    named: tuple[
+        str, ...
+    ] = ()  # The contact with its id or, with no phone or email, those who have its name.
     repeats: int | None = None  # An earlier row about the same contact.
-
-
-@dataclass
-class _Loaded:
-    """What an earlier import left on a contact's account."""
-
-    charges: list[database.Row] = field(default_factory=list)
-    payments: list[database.Row] = field(default_factory=list)
+    contact_id: str = ""  # As the last plan found it. Empty for someone new.
 
     @property
-    def amount(self) -> int:
-        owed: int = sum(row.amount + row.refunded for row in self.charges)
-        return owed - sum(row.amount for row in self.payments)
+    def is_from_here(self) -> bool:
+        return self.own_id in self.named
 
     @property
-    def has_refunds(self) -> bool:
-        return any(row.refunded for row in (*self.charges, *self.payments))
+    def opening(self) -> int:
+        return self.amount - self.since_opening if self.is_from_here else self.amount
 
 
-def _read(row: Row) -> Opening | None:
-    amount = row.minor_units("balance", signed=True)
-    return None if amount is None else Opening(contact_sheet.read(row), amount)
+def _read(row: Row) -> Balance | None:
+    amount, own_id = row.money("balance", signed=True), row.text(OWN_ID.name)
+    if amount is None:
+        return None
+    since_opening = (row.money("since_opening", signed=True) or 0) if own_id else 0
+    person = contact_sheet.read(row, may_be_blank=bool(own_id))
+    if not (person.name or person.handles):
+        row.require("name")
+    return Balance(person, amount, own_id, since_opening)
 
 
 def _name_key(name: str) -> str:
     return " ".join(words_of(name))
 
 
-def _gather(lines: Sequence[Line[Opening]]) -> Iterator[Line[Opening] | Problem]:
+def _gather(lines: Sequence[Line[Balance]]) -> Iterator[Line[Balance] | Problem]:
     """Even two equal rows may be two debts, so they are never taken for one."""
     row_of: dict[str, int] = {}
     identified: dict[str, int] = {}
@@ -108,110 +119,145 @@ def _gather(lines: Sequence[Line[Opening]]) -> Iterator[Line[Opening] | Problem]
         identified = {
             _name_key(each.record.person.name): each.row for each in lines if each.record.person.handles
         }
+    kept = []
     for line in lines:
-        person = line.record.person
-        first = min(row_of.setdefault(key, line.row) for key in person.handles or [_name_key(person.name)])
+        person, own_id, first = line.record.person, line.record.own_id, line.row
+        for key in person.handles or [own_id or _name_key(person.name)]:
+            first = min(first, row_of.setdefault(key, line.row))
         if first != line.row:
             yield Problem(line.row, _TWICE.format(row=first))
-        elif not person.handles and (other := identified.get(_name_key(person.name))):
+        elif not (person.handles or own_id) and (other := identified.get(_name_key(person.name))):
             yield Problem(line.row, _NAMESAKE.format(row=other))
         else:
-            yield line
-
-
-def _match(db: Db, lines: Sequence[Line[Opening]]) -> list[Line[Opening]]:
-    """Reads the contacts' names once, and finds the rows that reach one contact by different details."""
-    named: dict[str, list[str]] = defaultdict(list)
-    if not all(line.record.person.handles for line in lines):
-        for id, name in db.run(_VOUCHED_NAMES):
-            named[_name_key(name)].append(id)
-    openings = [
-        each if each.person.handles else each._replace(namesakes=tuple(named[_name_key(each.person.name)]))
-        for each in (line.record for line in lines)
-    ]
-    matched, row_of = [], dict[str, int]()
-    for line, opening, ids in zip(lines, openings, _candidates(db, openings), strict=True):
-        first = row_of.setdefault(ids.pop(), line.row) if len(ids) == 1 else line.row
-        matched.append(Line(line.row, opening if first == line.row else opening._replace(repeats=first)))
-    return sorted(
-        matched, key=lambda line: line.record.person.name
+            kept.append(line)
+    yield from sorted(
+        kept, key=lambda line: line.record.person.name
     )  # So a batch touches few pages of each index.
 
 
-def _candidates(db: Db, openings: Sequence[Opening]) -> list[set[str]]:
-    """For each, who holds their phone or email or, with neither, who has their name."""
-    holders = contacts.holders(db, [handle for each in openings for handle in each.person.handles])
-    return [
-        {*each.namesakes, *(holders[handle] for handle in each.person.handles if handle in holders)}
-        for each in openings
-    ]
+def _match(db: Db, lines: Sequence[Line[Balance]]) -> None:
+    """Reads the contacts' names once, and finds the rows that reach one contact by different details."""
+    balances = [line.record for line in lines]
+    here = db.find_all(contacts.contacts, [each.own_id for each in balances if each.own_id])
+    named: dict[str, list[str]] = defaultdict(list)
+    if not all(each.person.handles or each.own_id in here for each in balances):
+        for id, name in db.all(_VOUCHED_NAMES):
+            named[_name_key(name)].append(id)
+    for each in balances:
+        if each.own_id in here:
+            each.named = (each.own_id,)
+        elif not each.person.handles:
+            each.named = tuple(named[_name_key(each.person.name)])
+    about = defaultdict(list)
+    for line, ids in zip(lines, _candidates(db, balances), strict=True):
+        if len(ids) == 1:
+            about[ids.pop()].append(line)
+    for first, *others in (
+        sorted(each, key=lambda line: line.row) for each in about.values() if len(each) > 1
+    ):
+        for line in others:
+            line.record.repeats = first.row
 
 
-def _loaded(db: Db, ids: set[str]) -> dict[str, _Loaded]:
-    loaded: dict[str, _Loaded] = defaultdict(_Loaded)
-    for row in db.all(_CHARGED, ids=ids):
-        loaded[row.contact_id].charges.append(row)
-    for row in db.all(_CREDITED, ids=ids):
-        loaded[row.contact_id].payments.append(row)
-    return loaded
+def _candidates(db: Db, balances: Sequence[Balance]) -> list[set[str]]:
+    """For each, the contacts that it may be about."""
+    holders = contacts.holders(db, [handle for each in balances for handle in each.person.handles])
+    return [{*each.named, *filter(None, map(holders.get, each.person.handles))} for each in balances]
 
 
-def _plan(db: Db, lines: Sequence[Line[Opening]]) -> Iterator[Change[Opening] | Problem]:
+def _plan(db: Db, lines: Sequence[Line[Balance]]) -> Iterator[Change[Balance] | Problem]:
     contacts.lock_identities(db)
     books.lock(db)
     candidates = _candidates(db, [line.record for line in lines])
-    loaded = _loaded(db, set().union(*candidates))
-    still_there = db.find_all(contacts.contacts, (id for line in lines for id in line.record.namesakes))
+    loaded = openings.of(db, set().union(*candidates))
+    still_there = db.find_all(contacts.contacts, [id for line in lines for id in line.record.named])
     for line, ids in zip(lines, candidates, strict=True):
-        person, amount, namesakes, repeats = line.record
-        before = loaded[next(iter(ids), "")]
+        balance, id = line.record, next(iter(ids), "")
+        before = loaded[id]
         if len(ids) > 1:
             yield Problem(line.row, _SEVERAL)
-        elif repeats:
-            yield Problem(line.row, _TWICE.format(row=repeats))
-        elif namesakes and namesakes[0] not in still_there:
+        elif balance.repeats:
+            yield Problem(line.row, _TWICE.format(row=balance.repeats))
+        elif balance.named and id not in still_there:
             yield Problem(line.row, _GONE)
-        elif amount != before.amount and before.has_refunds:
+        elif balance.opening == before.amount:
+            continue
+        elif before.has_refunds:
             yield Problem(line.row, _REFUNDED)
-        elif amount != before.amount:
-            label = f"{person.name or person.handles[0]}: {money.from_minor(db.assistant, amount)}"
-            yield Change(line, label, before.amount or None)
+        elif (
+            id
+            and balance.since_opening
+            and not balance.is_from_here
+            and books.balance(db, id) != before.amount
+        ):
+            yield Problem(
+                line.row, _GONE
+            )  # Its charges may have moved to this contact, and would count twice.
+        else:
+            balance.contact_id = id
+            yield Change(line, before.amount or None)
 
 
-def _write(db: Db, changes: Sequence[Change[Opening]]) -> None:
-    openings = [change.line.record for change in changes]
-    found = list(zip(openings, _candidates(db, openings), strict=True))
-    added = iter(add_contacts(db, [each.person for each, ids in found if not ids]))
-    amounts = {ids.pop() if ids else next(added): each.amount for each, ids in found}
-    for earlier in _loaded(db, set(amounts)).values():
-        for row in earlier.payments:
-            books.remove_payment(db, db.get(payments, row.id))
-        for row in earlier.charges:
-            books.void(db, db.get(charges, row.id))
-    owed = {"kind": OPENING, "description": "", "description_author": BY_STAFF}
-    db.insert_many(
-        charges, [{"contact_id": id, "amount": each, **owed} for id, each in amounts.items() if each > 0]
+def _describe(db: Db, change: Change[Balance]) -> str:
+    person = change.line.record.person
+    return f"{person.name or person.handles[0]}: {money.from_minor(db.assistant, change.line.record.amount)}"
+
+
+def _write(db: Db, changes: Sequence[Change[Balance]]) -> Trail:
+    new = contact_records.with_ids(
+        [each.line.record.person for each in changes if not each.line.record.contact_id]
     )
-    credit = {"method": OPENING, "author": BY_STAFF}
-    db.insert_many(
-        payments,
-        [
-            {"contact_id": id, "amount": -each, "unused": -each, **credit}
-            for id, each in amounts.items()
-            if each < 0
-        ],
+    contact_records.add(db, new)
+    new_ids = iter(new)
+    amounts = {
+        each.line.record.contact_id or next(new_ids): (each.existing or 0, each.line.record.opening)
+        for each in changes
+    }
+    openings.replace(db, {id: after for id, (_, after) in amounts.items()})
+    return {"contacts": list(new), "amounts": amounts}
+
+
+def _undo(db: Db, trail: Trail) -> None:
+    """A payment made meanwhile stays, as credit if nothing else is owed."""
+    contacts.lock_identities(db)
+    books.lock(db)
+    ids = db.find_all(contacts.contacts, trail["amounts"]).keys()
+    loaded = openings.of(db, ids)
+    earlier = {
+        id: before
+        for id, (before, after) in trail["amounts"].items()
+        if id in ids and loaded[id].amount == after and not loaded[id].has_refunds
+    }
+    openings.replace(db, earlier)
+    contact_records.take_back(db, trail["contacts"])
+
+
+def _export(db: Db) -> Exported:
+    """Today's balances. Loaded again here, only the opening part counts, and elsewhere the whole."""
+    owed = books.balances()
+    rows = db.all(
+        sa.select(_people.id, _people.name, owed.c.balance)
+        .join_from(owed, contacts.contacts, _people.id == owed.c.contact_id)
+        .order_by(_people.name, _people.id)
     )
-    books.use_credit_of_all(db, amounts)
+    handles, loaded = contact_records.handle_cells(db), openings.of(db, [row.id for row in rows])
+    return ("Name", *contact_records.HANDLE_HEADERS, "Balance", "Since opening", OWN_ID.headers), [
+        (name, *handles[id], amount_cell(db, balance), amount_cell(db, balance - loaded[id].amount), id)
+        for id, name, balance in rows
+    ]
 
 
 IMPORTER = Importer(
-    "balances",
-    Phrase("Opening balances", "Saldos iniciales", "Saldos iniciais"),
-    scopes=["payments:write", "contacts:write"],
+    kind="balances",
+    title=Phrase("Opening balances", "Saldos iniciales", "Saldos iniciais"),
+    domains=["payments", "contacts"],
     columns=COLUMNS,
     read=_read,
     gather=_gather,
     match=_match,
     plan=_plan,
+    describe=_describe,
     write=_write,
+    undo=_undo,
+    export=_export,
 )

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from decimal import Decimal
+from functools import lru_cache
 
-from assistants.capabilities.appointments.periods import DAY, MINUTE
+from assistants.capabilities.appointments.periods import DAY, MINUTE, Period
 from assistants.capabilities.appointments.tables import Status
 from assistants.capabilities.appointments.typed import name_key
 from assistants.capabilities.imports import BadCell, Column, Line, Problem, Row, without_repeats
+from assistants.capabilities.imports.columns import OWN_ID
+from gateway.ids import digest
 from gateway.language import Phrase
 
 COLUMNS = [
@@ -26,11 +28,13 @@ COLUMNS = [
            "Patient, Paciente, Name, Full name, Nombre, Nome, Nombre y apellido, First name, Contact, Contacto"),
     Column("surname", "Last name, Surname, Apellido, Apellidos, Sobrenome"),
     Column("phone", "WhatsApp, Mobile, Celular, Móvil, Cel, Phone, Phone number, Teléfono, Telefone, Tel"),
+    Column("landline", "Landline, Teléfono fijo, Fijo, Telefone fixo"),
     Column("email", "Email, Correo, Correo electrónico, Mail"),
     Column("for_name", "For, Para, Attendee, Asistente, Pet, Mascota"),
     Column("price", "Price, Precio, Preço, Valor, Importe"),
     Column("status", "Status, Estado, Situação"),
     Column("note", "Notes, Note, Notas, Nota, Comments, Comentarios, Observaciones, Observações, Obs"),
+    OWN_ID,
 ]  # fmt: skip
 
 # By how the word starts, so that gender and number do not matter.
@@ -65,66 +69,63 @@ _UNNAMED_SERVICE = Phrase("Appointment", "Cita", "Atendimento")
 @dataclass(slots=True)
 class Record:
     starts_at: datetime
-    minutes: int | None
+    minutes: int  # Until the whole file has been matched, 0 if the row does not say.
     service: str
     resource: str
     name: str
-    phone: str | None
-    email: str | None
+    handles: tuple[str, ...]  # A phone, an email, or both.
     for_name: str
-    price: Decimal | None
+    price: int | None
     status: Status
     note: str
+    own_id: str
     key: str  # The same booking has the same one in every export.
+    digest: str  # Of the key, as it is stored.
     # From the rest of the file, since rows meet the database only a few at a time:
-    earlier: tuple["Line[Record]", ...] = field(
-        default=(), compare=False, repr=False
-    )  # Those it might overlap.
-    all_resources: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    whose: str | None = (
+        None  # The key of its person or room: "" where there is none, None if it is one of several.
+    )
+    overlaps: int | None = None  # An earlier row.
+    all_resources: tuple[str, ...] = ()
+
+    @property
+    def period(self) -> Period:
+        return Period(self.starts_at, self.starts_at + self.minutes * MINUTE)
 
 
 def read(row: Row) -> Record:
-    starts_at = row.moment(
-        "date", "time" if row.text("time") != row.text("date") else ""
-    )  # "Start" may be both.
+    starts_at = row.moment("date", "time")
     if starts_at is None:
         raise BadCell(_NO_DATE, "date")
-    name = " ".join(f"{row.text('name', 100)} {row.text('surname', 100)}".split())
-    phone, email = next(iter(row.phones("phone")), None), next(iter(row.emails("email")), None)
-    if not (who := phone or email or name_key(name)):
+    name, own_id = f"{row.line('name', 100)} {row.line('surname', 100)}".strip(), row.text(OWN_ID.name)
+    handles = (*(row.phones("phone") or row.phones("landline"))[:1], *row.emails("email")[:1])
+    if not (who := own_id or next(iter(handles), "") or name_key(name)):
         raise BadCell(_NOBODY, "name")
-    service = " ".join(row.text("service", 100).split()) or _UNNAMED_SERVICE[row.settings.language]
-    for_name, status = row.text("for_name", 100), _status(row)
-    key = f"{starts_at} {name_key(service)} {who} {name_key(for_name or name)}"
-    resource = " ".join(row.text("resource", 100).split())
-    details = (for_name, row.money("price"), status, row.text("note", 1000))
-    return Record(starts_at, _minutes(row, starts_at), service, resource, name, phone, email, *details, key)
+    service = row.line("service", 100) or _UNNAMED_SERVICE[row.settings.language]
+    for_name, status = row.text("for_name", 100), _status(row.text("status"))
+    key = own_id or f"{starts_at} {name_key(service)} {who} {name_key(for_name or name)}"
+    what = (starts_at, _minutes(row, starts_at) or 0, service, row.line("resource", 100))
+    return Record(
+        *what,
+        name,
+        handles,
+        for_name,
+        row.money("price"),
+        status,
+        row.text("note", 1000),
+        own_id,
+        key,
+        digest(key),
+    )
 
 
 def gather(lines: Sequence[Line[Record]]) -> Iterator[Line[Record] | Problem]:
-    """Puts them in order of time, and shows each the last row before it of every person, room or service."""
-    names = {
-        name_key(line.record.resource): line.record.resource
-        for line in reversed(lines)
-        if line.record.resource
-    }
-    all_resources = tuple(sorted(names.values()))
-    latest: dict[tuple[str, str], Line[Record]] = {}
-    for line in without_repeats(
-        sorted(lines, key=lambda line: line.record.starts_at), lambda record: record.key
-    ):
-        if isinstance(line, Line):
-            record = line.record
-            since = record.starts_at - DAY
-            latest = {whose: each for whose, each in latest.items() if each.record.starts_at > since}
-            record.earlier, record.all_resources = tuple(latest.values()), all_resources
-            if record.status == "booked":
-                latest[name_key(record.resource), "" if record.resource else name_key(record.service)] = line
-        yield line
+    return without_repeats(sorted(lines, key=lambda line: line.record.starts_at), lambda record: record.key)
 
 
-def _status(row: Row) -> Status:
-    word = name_key(row.text("status")) or "booked"
+@lru_cache(256)
+def _status(text: str) -> Status:
+    word = name_key(text) or "booked"
     for status, starts in _STATUS_WORDS.items():
         if word.startswith(tuple(starts.split(","))):
             return status

@@ -34,11 +34,10 @@ _NOT_YES_OR_NO = Phrase("Write yes or no.", "Escribe sí o no.", "Escreva sim ou
 def shown(cell: Cell) -> str:
     """The cell as the person who typed it would read it."""
     if isinstance(cell, str):
-        if not cell.isascii() or not cell.isprintable():
-            cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
-            cell = cell.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
-        cell = cell.strip()
-        guarded = cell.startswith(("=", "'")) and _GUARDED.fullmatch(cell)
+        if not cell.isprintable():
+            cell = _INVISIBLE.sub("", cell).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
+        cell = (cell if cell.isascii() else unicodedata.normalize("NFC", cell)).strip()
+        guarded = cell[:1] in "='" and _GUARDED.fullmatch(cell)
         return (guarded[1] or guarded[2] or "") if guarded else cell
     if isinstance(cell, bool):
         return str(cell).lower()
@@ -51,7 +50,7 @@ def shown(cell: Cell) -> str:
 
 def read_text(cell: Cell) -> str:
     text = shown(cell)
-    if text.startswith("#") and _FORMULA_ERROR.fullmatch(text):
+    if "#" in text and _FORMULA_ERROR.fullmatch(text):
         raise BadCell(_HOLDS_ERROR)
     if ("E+" in text and _ROUNDED.fullmatch(text)) or (isinstance(cell, float) and abs(cell) >= 1e15):
         raise BadCell(_LOST_DIGITS)
@@ -59,6 +58,6 @@ def read_text(cell: Cell) -> str:
 
 
 def read_yes_or_no(text: str) -> bool:
-    if (word := fold(text)) not in _YES | _NO:
+    if (word := fold(text)) not in _YES and word not in _NO:
         raise BadCell(_NOT_YES_OR_NO)
     return word in _YES

@@ -35,6 +35,10 @@ class Column:
         return None
 
 
+# In an export, so that a row finds its own record again whatever it says and whatever has happened since.
+OWN_ID = Column("tiergate_id", "Tiergate ID")
+
+
 @dataclass(frozen=True)
 class Header:
     row: int

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from assistants.capabilities.imports.columns import Column
 from assistants.capabilities.imports.importer import Line
@@ -74,25 +74,30 @@ _SHARED = Phrase(
 )
 
 
-class Person(NamedTuple):
+@dataclass(slots=True)
+class Person:
     name: str
-    handles: tuple[str, ...]  # Phones, and then emails.
-    tags: tuple[str, ...]
-    notes: tuple[str, ...]
+    handles: tuple[str, ...] = ()  # Phones, and then emails.
+    tags: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    namesake: str | None = None  # With no phone or email: the contact of this name who has none either.
+
+    @property
+    def details(self) -> tuple[tuple[str, ...], ...]:
+        return self.handles, self.tags, self.notes
 
     def joined(self, other: "Person") -> "Person":
-        pairs = zip(self[1:], other[1:], strict=True)
-        return Person(
-            self.name or other.name, *(tuple(dict.fromkeys((*mine, *theirs))) for mine, theirs in pairs)
-        )
+        pairs = zip(self.details, other.details, strict=True)
+        handles, tags, notes = (tuple(dict.fromkeys(mine + theirs)) for mine, theirs in pairs)
+        return Person(self.name or other.name, handles, tags, notes)
 
 
-def read(row: Row) -> Person:
-    company, name = _on_one_line(row, "company"), _name(row)
+def read(row: Row, *, may_be_blank: bool = False) -> Person:
+    company, name = row.line("company", _LONGEST_NAME), _name(row)
     handles = (*row.phones("phone"), *row.emails("email"))
-    if not (handles or words_of(name or company)):
+    if not (handles or may_be_blank or words_of(name or company)):
         raise BadCell(_NOBODY)
-    written = (*row.texts("note"), *([company] if name and company else ()))
+    written = row.texts("note") + ([company] if name and company else [])
     return Person(
         name or company, handles, _tags(row) if row.has("tags") else (), tuple(dict.fromkeys(written))
     )
@@ -109,34 +114,35 @@ def _tags(row: Row) -> tuple[str, ...]:
 
 def _name(row: Row) -> str:
     """Beside a surname, "Nombre" is the first name; "Name" may be the whole of it."""
-    name = _on_one_line(row, "name") or _on_one_line(row, "first")
-    for part in filter(None, (_on_one_line(row, "middle"), _on_one_line(row, "last"))):
-        if f" {part} " not in f" {name} ":
+    name = row.line("name", _LONGEST_NAME) or row.line("first", _LONGEST_NAME)
+    for column in ("middle", "last"):
+        if (part := row.line(column, _LONGEST_NAME)) and f" {part} " not in f" {name} ":
             name = f"{name} {part}".lstrip()
     return name
 
 
-def _on_one_line(row: Row, column: str) -> str:
-    return " ".join(" ".join(row.texts(column, _LONGEST_NAME)).split()) if row.has(column) else ""
-
-
 def gather(lines: Sequence[Line[Person]]) -> Iterator[Line[Person] | Problem]:
     """Rows with one name and a phone or email in common are one person."""
-    people: dict[int, Person] = {}
-    row_of: dict[object, int] = {}
+    people: list[Line[Person]] = []
+    first_with: dict[object, Line[Person]] = {}
     for line in lines:
-        person, row = line.record, line.row
+        person, first = line.record, line
         keys = person.handles or [(person.name,)]
-        if earlier := {row_of[key]: key for key in keys if key in row_of}:
+        if first_with.keys().isdisjoint(keys):
+            people.append(line)
+        else:
+            earlier = {first_with[key].row: key for key in keys if key in first_with}
             row, key = earlier.popitem()
-            if earlier or not are_alike(person.name, people[row].name):
+            first = first_with[key]
+            if earlier or not are_alike(person.name, first.record.name):
                 yield Problem(line.row, _SHARED.format(value=key, row=row))
                 continue
-            person = people[row].joined(person)
-        people[row] = person
-        row_of |= dict.fromkeys(keys, row)
-    # By name, a batch touches few pages of each index.
-    yield from (Line(row, people[row]) for row in sorted(people, key=lambda row: people[row].name))
+            first.record = first.record.joined(person)
+        for key in keys:
+            first_with[key] = first
+    yield from sorted(
+        people, key=lambda line: line.record.name
+    )  # So a batch touches few pages of each index.
 
 
 def are_alike(name: str, other: str) -> bool:

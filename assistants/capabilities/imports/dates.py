@@ -96,11 +96,16 @@ def read_time(text: str) -> time:
         raise BadCell(_NOT_A_TIME) from None
 
 
+def is_on_clock_change(moment: datetime) -> bool:
+    """Whether its time of day is skipped or comes twice."""
+    return moment.utcoffset() != moment.replace(fold=1 - moment.fold).utcoffset()
+
+
 def moment_of(day: date, at: time | None, zone: tzinfo) -> datetime:
     if at is None:
         raise BadCell(_NOT_A_TIME)
     moment = datetime.combine(day, at, at.tzinfo or zone)
-    if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+    if is_on_clock_change(moment):
         raise BadCell(_CLOCKS_CHANGE)
     return moment.astimezone(UTC)
 

@@ -6,12 +6,18 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 
-Value = (
-    str | int | Decimal | bool | date | None
-)  # A datetime is shown as it is: give it in the reader's zone.
+from gateway import money
+from gateway.db import Db
+
+# A datetime is shown as it is: give it in the reader's zone.
+Value = str | int | Decimal | bool | date | None
 Exported = tuple[Sequence[str], Sequence[Sequence[Value]]]  # Headers and rows.
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def amount_cell(db: Db, minor: int | None) -> Decimal | None:
+    return None if minor is None else money.from_minor(db.assistant, minor)
 
 
 def to_xlsx(headers: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:

@@ -9,7 +9,7 @@ from babel.numbers import get_currency_symbol
 
 from assistants.capabilities.imports.problems import DECIMAL, BadCell
 from gateway.language import Phrase
-from gateway.money import digits_of
+from gateway.money import LARGEST, TOO_MUCH, digits_of
 
 MAX_DIGITS = 15
 _AMOUNT = re.compile(
@@ -18,9 +18,7 @@ _AMOUNT = re.compile(
 )
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u202f\u2009\u2019", "--  '")
 _SPELLINGS = {
-    name: re.compile(
-        rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+)(?:[{mark}](?P<decimals>\d+))?"
-    )
+    name: (re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+)(?:[{mark}]\d+)?"), mark, thousands)
     for name, mark, thousands in (("comma", ",", "."), ("point", ".", ","))
 }
 # Where a currency has a sign of its own, beside the ones that every locale knows.
@@ -28,16 +26,7 @@ _LOCALES = (
     "en",
     "es",
     "pt",
-    "es_BO",
-    "es_CR",
-    "es_DO",
-    "es_GT",
-    "es_HN",
-    "es_NI",
-    "es_PA",
-    "es_PE",
-    "es_PY",
-    "es_VE",
+    *(f"es_{each}" for each in ("BO", "CR", "DO", "GT", "HN", "NI", "PA", "PE", "PY", "VE")),
 )
 _DOLLAR_SIGN = frozenset(("USD", "ARS", "MXN", "CLP", "COP", "UYU", "CUP", "DOP", "BRL", "CAD", "AUD", "NZD"))
 
@@ -67,54 +56,54 @@ DecimalSign = Callable[[], str | None]  # Looks for the file's habit, which is s
 
 def decimal_sign_in(text: str) -> str | None:
     """ "comma" or "point", if this number can be read in one way only."""
-    _, readings = _parsed(text)
+    readings, _ = _parsed(text)
     return next(iter(readings)) if len(readings) == 1 else None
 
 
 def read_number(text: str, sign: DecimalSign, currency: str | None = None) -> Decimal:
-    match, readings = _parsed(text)
-    if not match or not readings:
+    readings, units = _parsed(text)
+    if not readings or (units and not currency):
         raise BadCell(_NOT_A_NUMBER)
-    for unit in filter(None, (match["before"], match["after"])):
-        if not currency:
-            raise BadCell(_NOT_A_NUMBER)
-        if _bare(unit) not in _signs_of(currency):
-            raise BadCell(_OTHER_CURRENCY.format(currency=currency))
-    values = set(readings.values())
-    value = values.pop() if len(values) == 1 else readings.get(sign() or "")
-    if value is None:
-        raise BadCell(_UNCLEAR, question=DECIMAL)
+    if currency and not units <= _signs_of(currency):
+        raise BadCell(_OTHER_CURRENCY.format(currency=currency))
+    value, *others = readings.values()
+    if others and others != [value]:
+        if (chosen := sign()) is None:
+            raise BadCell(_UNCLEAR, question=DECIMAL)
+        value = readings[chosen]
     if value.adjusted() >= MAX_DIGITS:
         raise BadCell(_TOO_LONG)
-    return -value if match["open"] or match["inner"] or match["last"] or match["sign"] == "-" else value
+    return value
 
 
 def whole(value: Decimal) -> int:
-    if value != int(value):
+    if value != (integer := int(value)):
         raise BadCell(_NOT_WHOLE)
-    return int(value)
+    return integer
 
 
-def exact_money(value: Decimal, currency: str) -> Decimal:
+def minor_units(value: Decimal, currency: str) -> int:
     places = digits_of(currency)
-    if (rounded := round(value, places)) != value:
+    if (scaled := value.scaleb(places)) != (units := int(scaled)):
         raise BadCell(_TOO_PRECISE.format(currency=currency, places=places))
-    return rounded
+    if abs(value) > LARGEST:
+        raise BadCell(TOO_MUCH)
+    return units
 
 
 @lru_cache(4096)  # A list repeats its prices and quantities.
-def _parsed(text: str) -> tuple[re.Match[str] | None, dict[str, Decimal]]:
+def _parsed(text: str) -> tuple[dict[str, Decimal], set[str]]:
+    """Its value under each decimal sign that fits, and the currency signs beside it."""
     match = _AMOUNT.fullmatch(text if text.isascii() else text.translate(_TYPOGRAPHY))
-    return match, _readings(match["digits"]) if match else {}
-
-
-def _readings(digits: str) -> dict[str, Decimal]:
-    matches = ((name, spelling.fullmatch(digits)) for name, spelling in _SPELLINGS.items())
-    return {
-        name: Decimal(f"0{''.join(filter(str.isdigit, match['whole']))}.{match['decimals'] or ''}")
-        for name, match in matches
-        if match
-    }
+    if not match:
+        return {}, set()
+    bracket, sign, before, inner, digits, after, last = match.groups()
+    minus, readings = "-" if bracket or inner or last or sign == "-" else "", {}
+    for name, (spelling, mark, thousands) in _SPELLINGS.items():
+        if spelling.fullmatch(digits):
+            plain = digits.replace(thousands, "").replace(" ", "").replace("'", "").replace(mark, ".")
+            readings[name] = Decimal(minus + plain)
+    return readings, set(map(_bare, filter(None, (before, after))))
 
 
 @cache

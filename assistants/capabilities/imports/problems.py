@@ -52,6 +52,10 @@ class BadCell(Exception):
         self.cause, self.column, self.question = cause, column, question
         self.position: int | None = None  # Which of a column's several cells.
 
+    def at(self, column: str, position: int) -> "BadCell":
+        self.column, self.position = column, position
+        return self
+
 
 DECIMAL = Question(
     "decimal",

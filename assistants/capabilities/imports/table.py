@@ -15,15 +15,7 @@ from gateway.search.words import words_of
 MAX_ROWS = 500_000
 MAX_COLUMNS = 500
 _ROWS_ABOVE_HEADER = 50
-_TOTALS = (
-    ["total"],
-    ["totals"],
-    ["totales"],
-    ["totais"],
-    ["total", "general"],
-    ["total", "geral"],
-    ["grand", "total"],
-)
+_TOTALS = ("total", "totals", "totales", "totais", "total general", "total geral", "grand total")
 
 _TOO_MANY_ROWS = Phrase(
     "The file has too many rows or columns. Split it into smaller ones.",
@@ -58,7 +50,7 @@ class Table:
         self.sheet, self.header = _find(sheets_of(data), columns, answers.get("sheet"))
         self.totals_row: int | None = None
         self.rows = list(self._below_header())
-        if self.rows and words_of(next(filter(None, map(shown, self.rows[-1][1])), "")) in _TOTALS:
+        if self.rows and " ".join(words_of(next(filter(None, map(shown, self.rows[-1][1]))))) in _TOTALS:
             self.totals_row, _ = self.rows.pop()
         self._habits: dict[tuple[str, int], str | None] = {}
 
@@ -67,21 +59,22 @@ class Table:
         if question.name in self.answers:
             return self.answers[question.name]
         if (question.name, position) not in self._habits:
-            cells = {cells[position] for _, cells in self.rows if position < len(cells)}
+            cells = {cells[position] for _, cells in self.rows}
             seen = {evidence(shown(cell)) for cell in cells if isinstance(cell, str)} - {None}
             self._habits[question.name, position] = seen.pop() if len(seen) == 1 else None
         return self._habits[question.name, position]
 
     def _below_header(self) -> Iterator[tuple[int, Sequence[Cell]]]:
+        """Short rows are filled up with empty cells."""
         rows = islice(enumerate(self.sheet.rows(), 1), self.header.row - 1, None)
         _, titles = next(rows)
-        size = 0
+        size, width = 0, len(self.header.titles)
         for count, (number, cells) in enumerate(each for each in rows if any(map(shown, each[1]))):
-            size += len(cells)
+            size += max(len(cells), width)
             if count == MAX_ROWS or size > MAX_CELLS:
                 raise TooLarge(_TOO_MANY_ROWS)
             if cells != titles:  # Printed reports repeat the header on each page.
-                yield number, cells
+                yield number, cells if len(cells) >= width else [*cells, *[""] * (width - len(cells))]
 
 
 def _find(sheets: list[Sheet], columns: Sequence[Column], wanted: str | None) -> tuple[Sheet, Header]:

@@ -1,15 +1,21 @@
-"""Imports as capabilities, for the panel: a dry run and a load for each kind, under its importer's scopes."""
+"""Imports as capabilities, for the panel: a dry run, a load and a download of each kind."""
 
+import asyncio
+import base64
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated, Any
 
+import sqlalchemy as sa
 from pydantic import Field
 
 from assistants.capabilities.files import check_size
-from assistants.capabilities.imports.importer import Importer, Report
-from assistants.capabilities.imports.loading import check, import_files, importers_of, load
+from assistants.capabilities.imports.checking import check
+from assistants.capabilities.imports.export import to_xlsx
+from assistants.capabilities.imports.importer import Changed, Importer, Report, importers_of
+from assistants.capabilities.imports.journal import settled
+from assistants.capabilities.imports.loading import load
 from gateway import jobs
 from gateway.assistant import Assistant
 from gateway.capability.call import Call
@@ -20,16 +26,20 @@ from gateway.clock import now
 from gateway.db import Db
 from gateway.errors import Refused
 from gateway.language import Language, Phrase, said
+from gateway.store.schema import required, table
 
 _KEPT = timedelta(days=1)
 _LISTED_PROBLEMS = 100
 _LONGEST_RUN_SECONDS = 600
+
+import_files = table("import_files", "imf", required("data", sa.LargeBinary))
 
 Short = Annotated[str, Field(max_length=100)]
 GivenAnswers = Annotated[dict[Short, Short], Field(max_length=10)]
 
 _CHECK = Phrase("Check a file: {kind}", "Revisar un archivo: {kind}", "Conferir um arquivo: {kind}")
 _LOAD = Phrase("Import: {kind}", "Importar: {kind}", "Importar: {kind}")
+_DOWNLOAD = Phrase("Download: {kind}", "Descargar: {kind}", "Baixar: {kind}")
 _GONE = Phrase(
     "That file was already imported, or is more than a day old. Upload it again.",
     "Ese archivo ya se importó o tiene más de un día. Súbelo de nuevo.",
@@ -63,10 +73,8 @@ class Asked:
 
 
 @dataclass
-class Changed:
-    row: int
-    label: str
-    is_new: bool
+class Download:
+    content: str  # An XLSX file, in base64.
 
 
 @dataclass
@@ -111,10 +119,10 @@ DISCARD = jobs.JobKind("import.discard", _discard_unused)
 
 def capabilities(assistant: Assistant) -> Iterator[Capability]:
     # The simplest first, which is also the order to import them in.
-    importers = sorted(importers_of(assistant).values(), key=lambda each: (len(each.scopes), each.kind))
+    importers = sorted(importers_of(assistant).values(), key=lambda each: (len(each.domains), each.kind))
 
     @query(
-        any_scopes=sorted({scope for each in importers for scope in each.scopes}),
+        any_scopes=sorted({scope for each in importers for scope in each.scopes("write")}),
         tool=False,
         title=Phrase("See what can be imported", "Ver qué se puede importar", "Ver o que pode ser importado"),
     )
@@ -140,15 +148,24 @@ def _capabilities_of(importer: Importer[Any]) -> Iterator[Capability]:
             await call.assistant.write(_discard, upload_id)
         return _loaded(report, call.language)
 
-    def define(decorator: Any, function: Callable[..., Any], verb: str, title: Phrase) -> Capability:
+    async def download(call: Call) -> Download:
+        """Every record of this kind, as a spreadsheet that can be imported again."""
+        await settled(call.assistant)
+        content = await asyncio.to_thread(to_xlsx, *await call.assistant.read(importer.export))
+        return Download(base64.b64encode(content).decode())
+
+    def define(
+        decorator: Any, function: Callable[..., Any], verb: str, title: Phrase, *also: str
+    ) -> Capability:
         function.__name__ = f"imports_{verb}_{importer.kind}"
-        title = title.format(kind=importer.title)
-        defining = decorator(scopes=importer.scopes, tool=False, timeout=_LONGEST_RUN_SECONDS, title=title)
+        title, scopes = title.format(kind=importer.title), [*importer.scopes("write"), *also]
+        defining = decorator(scopes=scopes, tool=False, timeout=_LONGEST_RUN_SECONDS, title=title)
         capability: Capability = defining(function)
         return capability
 
     yield define(query, dry_run, "check", _CHECK)
     yield define(command, run, "load", _LOAD)
+    yield define(query, download, "download", _DOWNLOAD, *importer.scopes("read"))
 
 
 async def _staged(call: Call, id: str) -> bytes:
@@ -180,6 +197,6 @@ def _checked(report: Report, language: Language) -> Checked:
             )
             for each in report.questions
         ],
-        changes=[Changed(each.line.row, each.label, each.existing is None) for each in report.changes],
+        changes=report.changes,
         notes=[each[language] for each in report.notes],
     )

@@ -1,10 +1,11 @@
 """Reads a list of products: a business's own, with one row for each variant, or Shopify's export."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from assistants.capabilities.imports import BadCell, Column, Line, Problem, Row, without_repeats
+from assistants.capabilities.imports.columns import OWN_ID
 from assistants.capabilities.imports.importer import REPEATS
 from assistants.capabilities.inventory.catalog import key_of
 from assistants.capabilities.inventory.editing import TOO_MANY_VARIANTS
@@ -60,6 +61,7 @@ COLUMNS = [
     Column("tracker", "Variant Inventory Tracker, Inventory tracker"),
     Column("policy", "Variant Inventory Policy, Continue selling when out of stock"),
     *(Column(name, headers) for name, headers in _OPTIONS.items()),
+    OWN_ID,
 ]
 
 _HIDDEN = {
@@ -88,42 +90,46 @@ class Listing:
 
     key: str
     values: dict[str, Any]
-    variants: list[Line[dict[str, Any]]] = field(default_factory=list)
+    variants: list[Line[dict[str, Any]]]
+    own_id: str
+    fits: tuple[str, ...] = ()  # The ids of the products that it may be.
 
 
 def read(row: Row) -> Listing | None:
-    handle, name = row.text("handle", LONGEST_NAME), " ".join(row.text("name", LONGEST_NAME).split())
-    variant = _variant(row)
-    if handle and not name and variant.keys() <= {"name"} and not variant["name"]:
+    handle, name, variant = row.text("handle", LONGEST_NAME), row.line("name", LONGEST_NAME), _variant(row)
+    if handle and not name and variant == {"name": ""}:
         return None  # Shopify gives each further image a row.
-    if not handle:
+    if not (handle or name):
         row.require("name")
-    tags = [tag.strip()[:LONGEST_NAME] for tag in (row.text("brand"), *row.text("tags").split(","))]
-    values = {
-        "handle": handle,
-        "name": name,
-        "name_key": key_of(name),
-        "description": _description(row),
-        "category": row.text("category", LONGEST_NAME),
-        "tags": [tag for tag in tags if tag][:MOST_TAGS],
-        "supplier": row.text("supplier", LONGEST_NAME),
-        "is_published": _is_published(row),
-    }
-    return Listing(handle or key_of(name), _filled(values), [Line(row.row_number, variant)])
+    name_key = key_of(name)
+    values = _filled(
+        handle=handle,
+        name=name,
+        name_key=name_key,
+        description=_description(row, name),
+        category=row.text("category", LONGEST_NAME),
+        tags=_tags(row),
+        supplier=row.text("supplier", LONGEST_NAME),
+        is_published=_is_published(row),
+    )
+    own_id = row.text(OWN_ID.name)
+    return Listing(handle or name_key, values, [Line(row.row_number, variant)], own_id)
 
 
 def gather(lines: Sequence[Line[Listing]]) -> Iterator[Line[Listing] | Problem]:
-    """Rows with one handle, or else one name, are the variants of one product."""
-    products: dict[str, Line[Listing]] = {}
+    """Rows with one handle, or else one name, are the variants of one product, unless their ids differ."""
+    products: dict[tuple[str, str], Line[Listing]] = {}
+    first_ids = {line.record.key: line.record.own_id for line in reversed(lines) if line.record.own_id}
     with_sku: dict[str, Line[Listing]] = {}
     for line in lines:
         listing = line.record
+        listing.own_id = listing.own_id or first_ids.get(listing.key, "")
         if sku := listing.variants[0].record.get("sku_key"):
             first = with_sku.setdefault(sku, line)
-            if first.record.key != listing.key:
+            if (first.record.key, first.record.own_id) != (listing.key, listing.own_id):
                 yield Problem(line.row, REPEATS.format(row=first.row, key=listing.variants[0].record["sku"]))
                 continue
-        first = products.setdefault(listing.key, line)
+        first = products.setdefault((listing.key, listing.own_id), line)
         if first is not line:
             if listing.values.get("is_published") is False:
                 first.record.values["is_published"] = False  # Where its rows differ, guests see less.
@@ -152,16 +158,21 @@ def _checked(line: Line[Listing]) -> Iterator[Line[Listing] | Problem]:
 
 
 def _variant(row: Row) -> dict[str, Any]:
-    options = (row.text(each, LONGEST_CODE) for each in _OPTIONS)
+    options = [
+        option for each in _OPTIONS if (option := row.text(each, LONGEST_CODE)) not in ("", _NO_OPTION)
+    ]
     sku = row.text("sku", LONGEST_CODE)
-    values = {
-        "sku": sku,
-        "sku_key": key_of(sku),
-        "price": row.minor_units("price"),
-        "cost": row.minor_units("cost"),
-    }
-    name = " / ".join(each for each in options if each and each != _NO_OPTION)
-    return {"name": name, **_filled(values), **_stock(row)}
+    values = _filled(sku=sku, sku_key=key_of(sku), price=row.money("price"), cost=row.money("cost"))
+    return {"name": " / ".join(options), **values, **_stock(row)}
+
+
+def _tags(row: Row) -> list[str] | None:
+    brand, tags = row.text("brand"), row.text("tags")
+    if not (brand or tags):
+        return None
+    return [tag[:LONGEST_NAME] for each in (brand, *tags.split(",")) if (tag := each.strip())][
+        :MOST_TAGS
+    ] or None
 
 
 def _stock(row: Row) -> dict[str, int | None]:
@@ -177,9 +188,9 @@ def _stock(row: Row) -> dict[str, int | None]:
     return {"stock": None if is_uncounted or sells_anyway else max(units, 0)}
 
 
-def _description(row: Row) -> str:
+def _description(row: Row, name: str) -> str:
     text = row.text("body", 10**6) or row.text("description")
-    if text == row.text("name"):
+    if not text or text.split() == name.split():
         return ""  # One column serves as both.
     if row.has("body") or row.has("handle"):
         text = "\n".join(block.text for block in html_blocks(text))
@@ -187,11 +198,11 @@ def _description(row: Row) -> str:
 
 
 def _is_published(row: Row) -> bool | None:
-    status, published = key_of(row.text("status")), row.yes_or_no("published")
+    status, published = key_of(row.text("status")) if row.has("status") else "", row.yes_or_no("published")
     if status in _HIDDEN:
         return False
     return True if published is None and status in _SHOWN else published
 
 
-def _filled(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value not in (None, "", [])}
+def _filled(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None and value != ""}

@@ -1,0 +1,48 @@
+"""Changes to stored rows, in a form that can be taken back."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from gateway.db import Db, Row, ours
+from gateway.store.bulk import among
+
+Edit = dict[str, Sequence[Any]]  # By column: the value before, and the value after.
+Edits = dict[str, Edit]  # By row id.
+
+
+def between(row: Row, values: Mapping[str, Any]) -> Edit:
+    stored = row._mapping
+    return {name: (stored[name], value) for name, value in values.items() if stored[name] != value}
+
+
+def new_values(edit: Edit) -> dict[str, Any]:
+    return {name: after for name, (_, after) in edit.items()}
+
+
+def apply(db: Db, table: sa.Table, edits: Edits, /, **alike: Any) -> None:
+    db.update_many(table, {id: new_values(edit) | alike for id, edit in edits.items()})
+
+
+def revert(db: Db, table: sa.Table, edits: Edits) -> list[Row]:
+    """A value that someone has changed since stays. Returns the rows that are still there, as they were found."""
+    rows = locked(db, table, edits)
+    earlier = {
+        row.id: {
+            name: before for name, (before, after) in edits[row.id].items() if getattr(row, name) == after
+        }
+        for row in rows
+    }
+    db.update_many(table, earlier)
+    return rows
+
+
+def locked(db: Db, table: sa.Table, ids: Iterable[str], column: str = "id") -> list[Row]:
+    query = db.select(table, among(table.c[column], "ids")).order_by(table.c.id).with_for_update()
+    return list(db.all(query, ids=list(ids)))
+
+
+def delete(db: Db, table: sa.Table, ids: Iterable[str]) -> None:
+    if doomed := list(ids):
+        db.run(sa.delete(table).where(ours(table), among(table.c.id, "ids")), ids=doomed)
