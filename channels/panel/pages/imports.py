@@ -1,5 +1,6 @@
 """Importing a spreadsheet: upload it, see what it would do, and only then load it."""
 
+import base64
 from typing import Any
 
 from aiohttp import web
@@ -32,6 +33,16 @@ async def choose(visit: Visit) -> web.Response:
     kinds = await _kinds(visit)
     kind = kinds.get(visit.request.query.get("kind", ""), next(iter(kinds.values())))
     return visit.render("imports/choose.html", kinds=kinds, kind=kind)
+
+
+@AREA.page(r"/{kind:\w+}.xlsx")
+async def download(visit: Visit) -> web.Response:
+    kind = visit.params["kind"]
+    return web.Response(
+        body=base64.b64decode((await visit.read(f"imports_download_{kind}"))["content"]),
+        content_type="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        headers={"Content-Disposition": f'attachment; filename="{kind}.xlsx"'},
+    )
 
 
 async def load(visit: Visit) -> web.Response:

@@ -515,10 +515,17 @@ def upgrade() -> None:
         sa.Column("assistant", sa.Text(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("answers", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column("done", sa.Integer(), nullable=False),
-        sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.Column("held_until", sa.BigInteger(), nullable=True),
+        sa.Column("batches", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
+    )
+    op.create_index(
+        op.f("ix_imports_assistant"),
+        "imports",
+        ["assistant"],
+        unique=True,
+        sqlite_where=None,
+        postgresql_where=None,
     )
     op.create_table(
         "inbox_marks",
@@ -956,6 +963,7 @@ def upgrade() -> None:
         sa.Column("floor", sa.SmallInteger(), nullable=False),
         sa.Column("terms", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_search_entries")),
+        sqlite_autoincrement=True,
     )
     op.create_index("search_entries_by_key", "search_entries", ["assistant", "kind", "key"], unique=True)
     op.create_table(
@@ -1507,6 +1515,27 @@ def upgrade() -> None:
         "credential_tokens",
         ["credential_id"],
         unique=False,
+        sqlite_where=None,
+        postgresql_where=None,
+    )
+    op.create_table(
+        "import_trails",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("assistant", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("import_id", sa.Text(), nullable=False),
+        sa.Column("batch", sa.Integer(), nullable=False),
+        sa.Column("trail", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["import_id"], ["imports.id"], name=op.f("fk_import_trails_import_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_import_trails")),
+    )
+    op.create_index(
+        op.f("ix_import_trails_import_id_batch"),
+        "import_trails",
+        ["import_id", "batch"],
+        unique=True,
         sqlite_where=None,
         postgresql_where=None,
     )
