@@ -206,6 +206,11 @@ class TestLockFile:
         assert (locked().exit_code, named in locked().stderr) == (1, True)
         assert named in run("serve", "-c", business, "--port", 0).stderr
 
+    def test_serve_does_not_start_without_the_file_that_its_config_names(self, business):
+        business.write_text(business.read_text() + "audiences_lock: access.lock\n")
+        served = tiergate("serve", "-c", business, "--port", 0)
+        assert (served.returncode, "access.lock: No such file" in served.stderr) == (1, True)
+
     def test_closing_passes_and_a_damaged_file_does_not(self, business, locked):
         business.write_text(business.read_text().replace("contacts_upsert: contact", '"*": staff'))
         assert locked().exit_code == 0

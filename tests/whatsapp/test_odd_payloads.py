@@ -122,3 +122,12 @@ async def test_what_no_column_can_hold_costs_only_its_own_update(shop, provider)
 async def test_a_body_that_is_no_batch_is_refused(shop, provider):
     for body in (b"", b"[]", b"\xff", b'{"entry": [', TOO_DEEP):
         assert await provider.post_body(body) == 400
+
+
+async def test_a_malformed_signature_is_refused_like_a_wrong_one(shop, provider):
+    names = ("X-Twilio-Signature", "X-Twilio-Webhooks-Signature-Settings", "X-Hub-Signature-256")
+    for value in ("ñ", "=", "sha256=", "key=,algorithm=MD5", "algorithm", "algorithm=HMAC_SHA256"):
+        for query in ("", "?bodySHA256=0", "?%ff=%00"):
+            path, headers = f"/whatsapp/shop/{provider.name}{query}", dict.fromkeys(names, value)
+            async with shop.http.post(path, data=b"Body=Hi", headers=headers) as response:
+                assert response.status == 403

@@ -17,8 +17,10 @@ def command(config: Path, host: str, port: int) -> None:
     from tiergate.server import serving, until_stopped
 
     gateway = load_gateway(config, warns=True)
-    if gateway.settings.audiences_lock.exists():
-        require_nothing_opened(gateway, gateway.settings.audiences_lock)
+    lock = gateway.settings.audiences_lock
+    # One that the config names has to be there: leaving it out of a deployment must not turn the check off.
+    if lock.exists() or "audiences_lock" in gateway.settings.model_fields_set:
+        require_nothing_opened(gateway, lock)
     listener = bind(host, port)
     port = listener.getsockname()[1]
     _warn_if_links_miss(gateway.settings.public_url, host, port)
