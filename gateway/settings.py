@@ -296,7 +296,7 @@ class GatewaySettings(Settings):
     model: ModelSettings | None = Field(None, description="Leave it out for direct mode.")
     audiences_lock: ConfigPath = Field(
         Path("audiences.lock"),
-        description="`serve` does not start if access has opened since this file was written, or if it is set and missing.",
+        description="`serve` stops if access has opened since this file was written, or if it is set and missing.",
         validate_default=True,
     )
     proxies: tuple[Network, ...] = Field(
