@@ -9,6 +9,7 @@ import random
 import statistics
 import tempfile
 import time
+from datetime import timedelta
 from pathlib import Path
 
 from gateway.clock import now
@@ -52,7 +53,13 @@ def add_audit_rows(db: Db, numbers: range) -> None:
         "origin": "chat",
         "outcome": "ok",
     }
-    who = {"floor": Tier.STAFF, "tier": Tier.STAFF, "name": "Ana", "proof": "panel"}
+    who = {
+        "floor": Tier.STAFF,
+        "tier": Tier.STAFF,
+        "name": "Ana",
+        "proof": "panel",
+        "created_at": now() - timedelta(days=1),
+    }
     db.insert_many(audit, [call | who | {"arguments": {"query": name_of(number)}} for number in numbers])
 
 
@@ -87,7 +94,16 @@ async def main(options: argparse.Namespace, config: Path) -> None:
             shop, "merge", "contacts_merge", [{"id": ids[n], "into_id": ids[n + 1]} for n in range(20)]
         )
         await report(shop, "export", "contacts_export", [{"id": id} for id in ids[30:33]])
-        await report(shop, "erase", "contacts_erase", [{"id": id} for id in ids[30:33]])
+        erasing = asyncio.create_task(
+            report(shop, "erase", "contacts_erase", [{"id": id} for id in ids[30:33]])
+        )
+        waits = []
+        while not erasing.done():
+            started = time.perf_counter()
+            await shop.assistant.write(lambda db: None)
+            waits.append(time.perf_counter() - started)
+            await asyncio.sleep(0.01)
+        print(f"longest wait of another write meanwhile: {max(waits) * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

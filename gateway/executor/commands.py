@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gateway.assistant import Assistant
+from gateway.capability.call import ReadFirst
 from gateway.db import Db, Row
 from gateway.errors import Failure, Refused, Unavailable
 from gateway.executor import asking, audit, ledger, phrases, recovery
@@ -30,21 +31,26 @@ class _Busy(Exception):
 async def run_command(assistant: Assistant, request: Request) -> Outcome:
     patience = recovery.longest_execution(assistant.capabilities.get(request.name)) * 2
     give_up_at = asyncio.get_running_loop().time() + patience
+    already_read: tuple[Any, ...] = ()
     while True:
+        may_wait = asyncio.get_running_loop().time() < give_up_at
         try:
-            begun = await assistant.write(_begin, request, asyncio.get_running_loop().time() < give_up_at)
+            begun = await assistant.write(_begin, request, may_wait, already_read)
+        except ReadFirst as wanted:
+            already_read = (await assistant.read(wanted.read),)
         except _Busy:
             await asyncio.sleep(BUSY_POLL_SECONDS)
         else:
             return begun if isinstance(begun, Outcome) else await _run_outside(assistant, begun)
 
 
-def _begin(db: Db, request: Request, may_wait: bool) -> Outcome | _Executing:
+def _begin(db: Db, request: Request, may_wait: bool, already_read: tuple[Any, ...]) -> Outcome | _Executing:
     if request.guard:
         request.guard(db)
     admitted = None
     try:
         admitted = admit(db.assistant, request, identify(db, request))
+        admitted.call.already_read = already_read
         return _attempt(db, admitted, may_wait)
     except Failure as failure:
         attempt = (
@@ -103,7 +109,7 @@ def _run_inside(db: Db, admitted: Admitted, id: str) -> Outcome:
             data = invoke_local(db, admitted)
     except Failure as failure:
         return _conclude(db, admitted, ledger.fail(db, id, failure))
-    except sa.exc.OperationalError:
+    except (sa.exc.OperationalError, ReadFirst):
         raise
     except Exception:
         log_fault(admitted)

@@ -1,8 +1,14 @@
+import asyncio
 import base64
+import threading
+from datetime import timedelta
 
 import pytest
+import time_machine
 from aiohttp import web
 
+from assistants.capabilities.contacts import forgetting
+from gateway.clock import now
 from gateway.identity import handsets
 from gateway.identity.speaker import Proof
 from tests.contacts.people import (
@@ -126,3 +132,34 @@ async def test_staff_can_neither_export_nor_erase(shop):
     id, (_, marta) = await add_carla(shop), await member(shop)
     for name in ("contacts_export", "contacts_erase"):
         assert (await does(shop, marta, name, id=id))["error"]["code"] == "not_found"
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("meanwhile", ["is_searched_for", "gets_an_email"])
+async def test_other_writes_go_on_while_an_erasure_reads_the_past_and_what_they_add_goes_too(
+    shop, monkeypatch, meanwhile
+):
+    with time_machine.travel(now() - timedelta(days=2)):
+        id = (await shop.data("contacts_upsert", name="Carla Ruiz"))["id"]
+        for query in ("Carla Ruiz", EMAIL):
+            await shop.data("contacts_search", query=query)
+    has_read, may_end, survey_of = threading.Event(), threading.Event(), forgetting.survey_of
+
+    def slow_survey(*arguments):
+        survey = survey_of(*arguments)
+        has_read.set()
+        assert may_end.wait(30)
+        return survey
+
+    monkeypatch.setattr(forgetting, "survey_of", slow_survey)
+    erasing = asyncio.create_task(shop.data("contacts_erase", id=id))
+    await asyncio.to_thread(has_read.wait, 30)
+    if meanwhile == "gets_an_email":
+        await shop.data("contacts_update", id=id, email=EMAIL)
+    else:
+        await shop.data("contacts_search", query="carla ruiz")
+    await shop.settle()
+    may_end.set()
+    await erasing
+    markers = ("Ruiz", "ruiz", *(["carla@"] if meanwhile == "gets_an_email" else []))
+    assert await tables_holding(shop, *markers) == set()

@@ -29,6 +29,7 @@ PART = Part(
     events=[events.CONTACT_UPDATED, events.CONTACT_MERGED, events.CONTACT_ERASED],
     labels={"ct": contact_label, "clm": claim_label},
     words={
+        "terminal": Phrase("Terminal", "Terminal", "Terminal"),
         "my": Phrase("My account", "Mi cuenta", "Minha conta"),
         "add_tags": Phrase("Add tags", "Agregar etiquetas", "Adicionar etiquetas"),
         "claim_id": Phrase("Claim", "Dato declarado", "Dado declarado"),

@@ -3,17 +3,17 @@
 What is surely about them goes whole. Elsewhere only their details go, since a namesake may be meant.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import sqlalchemy as sa
 
+from assistants.capabilities.contacts.mentions import Place, Survey
 from assistants.capabilities.contacts.traces import Traces
 from gateway import search
 from gateway.conversations import inbox, records
 from gateway.conversations.history import turns
 from gateway.conversations.records import conversations, messages
-from gateway.db import Condition, Db, Row, ours
+from gateway.db import Db, Row, ours
 from gateway.errors import NotFound, Refused
 from gateway.executor import ledger
 from gateway.executor.asking import confirmations
@@ -30,6 +30,15 @@ from gateway.policy import Tier
 _SAID = ("given", "arguments", "wording", "result", "error")
 _OF_TEAM = sa.select(conversations.c.id).where(ours(conversations), conversations.c.member_id.is_not(None))
 
+_ATTEMPTS = Place(attempts, ("person", "conversation_id", *_SAID))
+_AUDIT = Place(audit, ("person", "conversation_id", "arguments"))
+_TEAM_MESSAGES = Place(messages, ["text"], messages.c.conversation_id.in_(_OF_TEAM))
+_TEAM_TURNS = Place(turns, ("memory", "own_words", "names"), turns.c.conversation_id.in_(_OF_TEAM))
+_NOTICES = Place(notices, ("contact_id", "link", "text"))
+_TEAM_SENDS = Place(
+    sends, ["content"], sends.c.conversation_id.is_(None) | sends.c.conversation_id.in_(_OF_TEAM)
+)
+
 _UNSETTLED = Phrase(
     "A call about this person has not ended, or its end is unknown ({id}). Resolve it first.",
     "Una operación sobre esta persona no terminó, o no se sabe cómo terminó ({id}). Hay que resolverla antes.",
@@ -37,12 +46,18 @@ _UNSETTLED = Phrase(
 )
 
 
-def forget_calls(db: Db, traces: Traces, erasing: Row) -> None:
+def survey_of(db: Db, traces: Traces) -> Survey:
+    places = [_ATTEMPTS, _AUDIT, _TEAM_MESSAGES, _TEAM_TURNS, _NOTICES, _TEAM_SENDS, *_event_copies(db)]
+    return Survey.of(db, traces, places)
+
+
+def forget_calls(db: Db, survey: Survey, erasing: Row) -> None:
     """Attempts and audit rows stay, so that no key runs twice and no call is hidden. What they said goes."""
     db.update(attempts, erasing.id, wording=None)
-    blanked = set()
-    others = attempts.c.id != erasing.id
-    for attempt, is_about in _mentions(db, traces, attempts, others, "person", "conversation_id", *_SAID):
+    traces, blanked = survey.traces, set()
+    for attempt, is_about in survey.rows_in(db, _ATTEMPTS):
+        if attempt.id == erasing.id:
+            continue
         if is_about:
             _blank(db, traces, attempt)
             blanked.add(attempt.id)
@@ -51,8 +66,9 @@ def forget_calls(db: Db, traces: Traces, erasing: Row) -> None:
                 attempts, attempt.id, **{name: traces.redacted(getattr(attempt, name)) for name in _SAID}
             )
     db.update_where(audit, audit.c.attempt_id.in_(blanked), arguments=None)
-    others = audit.c.capability != erasing.capability
-    for row, is_about in _mentions(db, traces, audit, others, "person", "conversation_id", "arguments"):
+    for row, is_about in survey.rows_in(db, _AUDIT):
+        if row.capability == erasing.capability:
+            continue
         if traces.is_theirs(row):
             # A guest's own yes is filed under their proof, which on WhatsApp is their phone.
             confirmed_by = (
@@ -66,8 +82,9 @@ def forget_calls(db: Db, traces: Traces, erasing: Row) -> None:
     db.delete(confirmations, confirmations.c.conversation_id.in_(traces.conversation_ids))
 
 
-def forget_conversations(db: Db, traces: Traces) -> None:
+def forget_conversations(db: Db, survey: Survey) -> None:
     """Their own go, with their files, turns and sends. Members keep theirs, less this person."""
+    traces = survey.traces
     for session in traces.sessions:
         sessions.revoke(db, Proof(session.kind, session.id))
     db.delete(conversations, conversations.c.id.in_(traces.conversation_ids))
@@ -76,58 +93,43 @@ def forget_conversations(db: Db, traces: Traces) -> None:
         db.publish(records.transcript_topic(db.assistant.id, each.channel, each.address))
     db.publish(records.inbox_topic(db.assistant.id))
 
-    for message, _ in _mentions(db, traces, messages, messages.c.conversation_id.in_(_OF_TEAM), "text"):
+    for message, _ in survey.rows_in(db, _TEAM_MESSAGES):
         db.update(messages, message.id, text=traces.redacted(message.text))
-    ended = turns.c.conversation_id.in_(_OF_TEAM) & turns.c.steps.is_(None)
-    for turn, _ in _mentions(db, traces, turns, ended, "memory", "own_words", "names"):
-        db.update(turns, turn.id, memory=None, own_words=None, names=None)
+    for turn, _ in survey.rows_in(db, _TEAM_TURNS):
+        if turn.steps is None:  # It has ended.
+            db.update(turns, turn.id, memory=None, own_words=None, names=None)
 
 
-def forget_news(db: Db, traces: Traces) -> None:
+def forget_news(db: Db, survey: Survey) -> None:
     """Notices, the sends that took them to the team, and work that was still to be done."""
-    for notice, is_about in _mentions(db, traces, notices, sa.true(), "contact_id", "link", "text"):
+    traces, deleted = survey.traces, []
+    for notice, is_about in survey.rows_in(db, _NOTICES):
         if is_about:
             db.delete(notices, notices.c.id == notice.id)
-            _forget_sends_of(db, notice)
+            deleted.append(notice.id)
         elif notice.contact_id is None:
             db.update(notices, notice.id, text=traces.redacted(notice.text), translations=None)
-    to_team = sends.c.conversation_id.is_(None) | sends.c.conversation_id.in_(_OF_TEAM)
-    for send, _ in _mentions(db, traces, sends, to_team, "content"):
+    if deleted:
+        db.delete(
+            sends, sends.c.conversation_id.is_(None), sends.c.content["notice_id"].as_string().in_(deleted)
+        )
+    for send, _ in survey.rows_in(db, _TEAM_SENDS):
         db.update(sends, send.id, content=traces.redacted(send.content))
     about_them = (sa.cast(jobs.c.payload, sa.Text).contains(id, autoescape=True) for id in traces.contact_ids)
     db.delete(jobs, sa.or_(*about_them))
 
 
-def forget_events(db: Db, traces: Traces, column: sa.Column[Any]) -> None:
+def forget_events(db: Db, survey: Survey) -> None:
     """What a guest did names their conversation, and no contact."""
-    for row, is_about in _mentions(db, traces, column.table, sa.true(), column.name):
-        if is_about:
-            db.delete(column.table, column.table.c.id == row.id)
+    for place in _event_copies(db):
+        for row, is_about in survey.rows_in(db, place):
+            if is_about:
+                db.delete(place.table, place.table.c.id == row.id)
 
 
-def _forget_sends_of(db: Db, notice: Row) -> None:
-    """Notices about two people may read alike, and differ only in their links."""
-    text = sends.c.content["text"].as_string()
-    carries_it = (
-        text.startswith(notice.text, autoescape=True),
-        text.endswith(notice.link or "", autoescape=True),
-    )
-    db.delete(sends, sends.c.conversation_id.is_(None), *carries_it)
-
-
-def _mentions(
-    db: Db, traces: Traces, table: sa.Table, among: Condition, *columns: str
-) -> Iterator[tuple[Row, bool]]:
-    """The rows whose columns tell of them, and whether surely. All are read, so they are streamed, as text."""
-    every = sa.select(table.c.id, *(sa.cast(table.c[name], sa.Text) for name in columns)).where(
-        ours(table), among
-    )
-    found = []
-    for id, *values in db.run(every.execution_options(yield_per=1000)):
-        text = " ".join(filter(None, values))
-        if (is_about := traces.is_about(text)) or traces.names(text):
-            found.append((id, is_about))
-    return ((db.get(table, id, lock=True), is_about) for id, is_about in found)
+def _event_copies(db: Db) -> list[Place]:
+    holders = filter(None, (part.contact_data for part in db.assistant.gateway.parts))
+    return [Place(column.table, [column.name]) for each in holders for column in each.event_copies]
 
 
 def _blank(db: Db, traces: Traces, attempt: Row) -> None:

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -80,14 +80,18 @@ def contacts_erase(db: Db, call: Call, id: Id) -> Erasure:
     contacts.lock_identities(db)
     db.get(contacts.contacts, id, lock=True)
     traces, claimed_by = traces_of(db, id), _claimants(db, id)
-    forgetting.forget_calls(db, traces, db.get(ledger.attempts, call.idempotency_key))
+    survey = call.read_first(lambda reader: forgetting.survey_of(reader, traces))
+    # They may have got a new record or detail in the meantime.
+    survey = (
+        replace(survey, traces=traces) if survey.traces.covers(traces) else forgetting.survey_of(db, traces)
+    )
+    forgetting.forget_calls(db, survey, db.get(ledger.attempts, call.idempotency_key))
     for part in db.assistant.gateway.parts:
         if part.contact_data:
             part.contact_data.erase(db, id)
-            for column in part.contact_data.event_copies:
-                forgetting.forget_events(db, traces, column)
-    forgetting.forget_conversations(db, traces)
-    forgetting.forget_news(db, traces)
+    forgetting.forget_events(db, survey)
+    forgetting.forget_conversations(db, survey)
+    forgetting.forget_news(db, survey)
     db.delete(contacts.contacts, contacts.contacts.c.id == id)
     search.remove(db, contacts.SEARCHED, id)
     db.publish(id)

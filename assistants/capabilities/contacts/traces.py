@@ -50,6 +50,10 @@ class Traces:
         phones = [rf"{_GAP.join(each.lstrip('+')[-_SUBSCRIBER_DIGITS:])}(?!\d)" for each in self.phones]
         return re.compile("|".join([*words, *phones]) or "(?!)", re.IGNORECASE)
 
+    def covers(self, other: "Traces") -> bool:
+        """Whether looking for these finds all that looking for the others would."""
+        return other.ids <= self.ids and {*other.words, *other.phones} <= {*self.words, *self.phones}
+
     def is_about(self, text: str) -> bool:
         """It holds one of their ids, so it is surely about them."""
         return not self.ids.isdisjoint(_ID.findall(_ESCAPED_SPACE.sub(" ", text)))
