@@ -1,3 +1,5 @@
+"""What direct mode itself says."""
+
 from gateway.language import Phrase
 
 NO_AI = Phrase(
@@ -24,10 +26,11 @@ STALE = Phrase(
     "_This may be out of date._", "_Esto puede estar desactualizado._", "_Isto pode estar desatualizado._"
 )
 HAS_MORE = Phrase(
-    "_There are more: narrow it down, or add page=2, page=3…_",
-    "_Hay más: afina la búsqueda o agrega page=2, page=3…_",
-    "_Há mais: refine a busca ou acrescente page=2, page=3…_",
+    "_There are more: narrow it down._", "_Hay más: afina la búsqueda._", "_Há mais: refine a busca._"
 )
+WHICH_ONE = Phrase("Which one", "Cuál", "Qual")
+WHAT_TO_CHANGE = Phrase("What do you want to change?", "¿Qué quieres cambiar?", "O que você quer alterar?")
+NOT_VALID = Phrase("missing or not valid", "falta o no es válido", "está faltando ou não é válido")
 UNCLOSED_QUOTE = Phrase(
     'A quote was not closed. Write it like: /name key="two words"',
     'Falta cerrar unas comillas. Se escribe así: /nombre clave="dos palabras"',

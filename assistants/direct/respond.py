@@ -1,22 +1,21 @@
 """Knowledge search, menus, `/name key=value` commands and handoff, through the same executor as a model's calls."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from assistants.direct import forms, menus, phrases, syntax
-from assistants.direct.forms import Form
+from assistants.direct.forms import Form, Screen
 from assistants.direct.menus import Choice
-from assistants.direct.showing import has_records, show_outcome, show_passages
+from assistants.direct.showing import has_records, show_mistake, show_outcome, show_passages
 from assistants.model.opening import own_words
 from assistants.model.prompt import encoded
 from assistants.retrieval import LONGEST_QUERY, passages_for
-from gateway import markdown
-from gateway.capability.shape import Schema
 from gateway.conversations import records
 from gateway.conversations.records import Message, messages
 from gateway.conversations.turn import Reply, Turn
 from gateway.db import Db
 from gateway.errors import InvalidArguments
+from gateway.executor.request import Outcome
 from gateway.language import said
 
 CATALOG_SEARCH = "inventory_search"
@@ -24,14 +23,6 @@ _MENU_COMMANDS = ("", "menu", "menú", "help", "ayuda", "ajuda", "start", "cance
 _LAST_REPLY = (
     records.IN_CONVERSATION.where(messages.c.author == "assistant").order_by(messages.c.seq.desc()).limit(1)
 )
-
-
-@dataclass
-class Screen:
-    text: str
-    choices: list[Choice] = field(default_factory=list)
-    form: Form | None = None
-    is_menu: bool = False
 
 
 async def respond_directly(turn: Turn) -> Reply:
@@ -82,18 +73,20 @@ async def _act_on(turn: Turn, message: Message, shown: Screen) -> Screen | None:
     if message.is_foreign:
         return None
     text, form = message.text.strip(), shown.form
-    if not form and text.isdecimal() and len(text) < 3 and 0 < int(text) <= len(shown.choices):
+    if (
+        not (form and form.to_ask)
+        and text.isdecimal()
+        and len(text) < 3
+        and 0 < int(text) <= len(shown.choices)
+    ):
         text = shown.choices[int(text) - 1]["text"]
     try:
-        if (
-            form
-            and form.name in turn.toolset
-            and (not text.startswith("/") or text in (forms.SKIP, forms.FINISH))
-        ):
-            return await _go_on(turn, _filled_in(turn, form, text), message.id)
+        if form and form.name in turn.toolset and (filled := forms.answered(turn, form, text)):
+            return await _go_on(turn, filled, message.id)
         return await _command(turn, text, message.id) if text.startswith("/") else None
     except InvalidArguments as mistake:
-        return Screen(markdown.escape(said(mistake.message, turn.conversation.language)), shown.choices, form)
+        text = show_mistake(turn, said(mistake.message, turn.conversation.language))
+        return Screen(text, shown.choices, form)
 
 
 async def _command(turn: Turn, text: str, call_id: str) -> Screen:
@@ -103,61 +96,45 @@ async def _command(turn: Turn, text: str, call_id: str) -> Screen:
     if name not in turn.toolset:
         await turn.call(name, {}, call_id, by_model=False)  # Refused, and audited like any other call.
         return Screen(phrases.NO_SUCH_COMMAND[turn.conversation.language], menus.menu(turn))
-    schema = _schema(turn, name)
-    arguments = syntax.read_arguments(rest, schema)
-    to_ask = [each for each in schema.get("required", ()) if each not in arguments]
-    if to_ask and not rest and turn.toolset.tools[name].capability.is_command:
-        to_ask += [each for each in schema["properties"] if each not in to_ask]
-    elif not rest:
-        to_ask += [
-            each
-            for each in schema["properties"]
-            if each not in to_ask and forms.suggestion_for(turn, name, each)
-        ]
-    return await _go_on(turn, Form(name, arguments, to_ask), call_id)
-
-
-def _filled_in(turn: Turn, form: Form, text: str) -> Form:
-    name, *rest = form.to_ask
-    if text in (forms.SKIP, forms.FINISH):
-        return Form(form.name, form.arguments, rest if text == forms.SKIP else [])
-    value = syntax.read_value(text, _schema(turn, form.name)["properties"].get(name, {}))
-    return Form(form.name, form.arguments | {name: value}, rest)
+    return await _go_on(turn, forms.begin(turn, name, rest), call_id)
 
 
 async def _go_on(turn: Turn, form: Form, call_id: str) -> Screen:
-    while form.to_ask:
-        if (offered := await forms.suggested(turn, form, call_id)) is not None:
-            return Screen(*forms.question(turn, form, _schema(turn, form.name), offered), form)
-        form = Form(form.name, form.arguments, form.to_ask[1:])
+    if question := await forms.next_question(turn, form, call_id):
+        return question
     outcome = await turn.call(form.name, form.arguments, call_id, by_model=False)
     if outcome.ends_turn:
         return Screen("")
     if form.name == "knowledge_search" and not outcome.error and outcome.data["passages"]:
         return Screen(show_passages(turn, outcome.data["passages"]), menus.way_on(turn))
+    return _result(turn, form, outcome, [menus.choice(turn, phrases.MENU, "/menu")])
+
+
+def _result(turn: Turn, form: Form, outcome: Outcome, choices: list[Choice]) -> Screen:
     is_command = turn.toolset.tools[form.name].capability.is_command
-    choices = [menus.choice(turn, phrases.MENU, "/menu")]
-    return Screen(show_outcome(turn, form.name, outcome, is_command=is_command), choices)
+    screen = Screen(show_outcome(turn, form.name, outcome, is_command=is_command), choices)
+    if is_command and form.arguments and outcome.code in ("invalid_arguments", "refused"):
+        return forms.with_corrections(turn, form, screen.text)
+    if not (isinstance(outcome.data, dict) and outcome.data.get("has_more")):
+        return screen
+    if not is_command and "page" in forms.schema_of(turn, form.name)["properties"]:
+        return forms.with_next_page(turn, form, screen)
+    return replace(screen, text=f"{screen.text}\n\n{phrases.HAS_MORE[turn.conversation.language]}")
 
 
 async def _look_up(turn: Turn) -> Screen:
-    found = []
     if passages := await passages_for(turn, by_model=False):
-        found.append(show_passages(turn, passages))
+        return Screen(show_passages(turn, passages), menus.way_on(turn))
     query = " ".join(each.text for each in turn.inbound).strip()[:LONGEST_QUERY]
-    if query and not passages and CATALOG_SEARCH in turn.toolset:
-        products = await turn.call(CATALOG_SEARCH, {"query": query}, "catalog", by_model=False)
+    if query and CATALOG_SEARCH in turn.toolset:
+        search = Form(CATALOG_SEARCH, {"query": query})
+        products = await turn.call(search.name, search.arguments, "catalog", by_model=False)
         if has_records(products.data):
-            found.append(show_outcome(turn, CATALOG_SEARCH, products, is_command=False))
-    return Screen("\n\n".join(found), menus.way_on(turn)) if found else _menu(turn, "")
+            return _result(turn, search, products, menus.way_on(turn))
+    return _menu(turn, "")
 
 
 def _menu(turn: Turn, where: str) -> Screen:
     choices = menus.menu(turn, where)
     text = phrases.CHOOSE if choices else phrases.NOTHING_TO_OFFER
     return Screen(text[turn.conversation.language], choices, is_menu=not where)
-
-
-def _schema(turn: Turn, name: str) -> Schema:
-    capability, tier = turn.toolset.tools[name]
-    return capability.arguments.schema_for(tier)

@@ -11,6 +11,7 @@ from gateway.capability.shape import Shape
 from gateway.conversations.turn import Turn
 from gateway.executor.request import Outcome
 from gateway.executor.wording import moment_in, word_for
+from gateway.ids import RECORD_ID
 from gateway.language import NO, YES, Phrase, said
 from gateway.policy import Tier
 
@@ -24,6 +25,7 @@ _DECIMAL = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 _FLAG = re.compile("has_|is_")  # Worth saying only when it is true.
 _HEADING_TRAIL = re.compile(r"\A[^\n]* › ([^\n]+)(?=\n)")
 _LINK = re.compile(r"https?://[^\s<>]+")
+_PROBLEM = re.compile(r"(?:^|; )([a-z_]\w*)(?:\.[^:;]*)?: ([^;]*)")
 _EMPTY: tuple[Any, ...] = (None, "", [], {})
 
 
@@ -43,19 +45,30 @@ def show_passages(turn: Turn, passages: list[dict[str, Any]]) -> str:
 def show_outcome(turn: Turn, name: str, outcome: Outcome, *, is_command: bool) -> str:
     language = turn.conversation.language
     if outcome.error:
-        return markdown.escape(outcome.error.message)
-    about = outcome.data if isinstance(outcome.data, dict) else {}
+        message = outcome.error.message
+        return (
+            show_mistake(turn, message) if outcome.code == "invalid_arguments" else markdown.escape(message)
+        )
     writer = _Writer(turn, has_amounts=_currencies(outcome.data) == {turn.assistant.settings.currency})
     data = _in_words(turn, outcome.data, turn.assistant.capabilities[name].result.shape)
     shown = "\n".join(writer.lines(data))
-    if about.get("has_more"):
-        shown += f"\n\n{phrases.HAS_MORE[language]}"
     if is_command:
         return f"{phrases.DONE[language]}\n\n{shown}".strip()
-    values = outcome.data.values() if isinstance(outcome.data, dict) else [outcome.data]
-    if not shown or ([] in values and not has_records(outcome.data) and len(shown.splitlines()) < 2):
+    if not shown:
         return phrases.NOTHING_FOUND[language]
     return f"{shown}\n\n{phrases.STALE[language]}" if (outcome.provenance or {}).get("fallback") else shown
+
+
+def show_mistake(turn: Turn, message: str) -> str:
+    """The validator writes for programs, in English: `parameter: why; parameter: why`."""
+    language, problems = turn.conversation.language, _PROBLEM.findall(message)
+    if not (problems and _PROBLEM.match(message)):
+        return markdown.escape(message)
+    lines = (
+        f"{said(word_for(turn.assistant, name), language)}: {why if language == 'en' else phrases.NOT_VALID[language]}"
+        for name, why in dict(reversed(problems)).items()
+    )
+    return "\n".join(map(markdown.escape, reversed(list(lines))))
 
 
 def _currencies(value: Any) -> set[str]:
@@ -106,11 +119,8 @@ class _Writer:
         fields = self._filled(record)
         nested = {name: fields.pop(name) for name in list(fields) if _is_nested(fields[name])}
         heading = [f"**{self._value(name, fields.pop(name))}**" for name in _HEADINGS if name in fields]
-        id = fields.pop("id", None)
-        # Commands take ids, but the catalog's take a SKU or a name as well.
-        goes_by_name = "sku" in fields or ("variants" in nested and self.turn.speaker.tier < Tier.STAFF)
-        if id is not None and not goes_by_name:
-            fields["id"] = id
+        if "id" in fields:
+            fields["id"] = fields.pop("id")  # It goes last.
         description = self._value("", fields.pop("description", ""))
         details = [self._field(name, each) for name, each in fields.items()]
         rows = [heading, [description], details] if description else [heading + details]
@@ -123,8 +133,22 @@ class _Writer:
         return {
             name: value
             for name, value in record.items()
-            if name not in unsaid and value not in _EMPTY and not (value is False and _FLAG.match(name))
+            if name not in unsaid
+            and value not in _EMPTY
+            and not (value is False and _FLAG.match(name))
+            and not self._is_needless_id(record, name)
         }
+
+    def _is_needless_id(self, record: dict[str, Any], name: str) -> bool:
+        """Staff type ids into commands, unless a SKU will do. Customers pick our own records from buttons."""
+        if name == "id" and record.get("sku"):
+            return True
+        if self.turn.speaker.tier >= Tier.STAFF:
+            return False
+        id = RECORD_ID.fullmatch(str(record[name]))
+        return bool(id and id[1] in self.turn.assistant.gateway.labellers) or (
+            name == "id" and "variants" in record
+        )
 
     def _field(self, name: str, value: Any) -> str:
         if isinstance(value, str) and _LINK.fullmatch(value):

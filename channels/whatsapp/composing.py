@@ -102,7 +102,10 @@ def _menu(
             phrases.REPLY_WITH_NUMBER[language],
         ]
     else:  # In a form a number may be the very value that is asked for.
-        lines = [f"- {label}: {choice['text']}" for label, choice in zip(labels, choices, strict=True)]
+        lines = [
+            f"- {label}" if choice["label"] == choice["text"] else f"- {label}: {choice['text']}"
+            for label, choice in zip(labels, choices, strict=True)
+        ]
     parts = _plain("\n".join([text, "", *lines]), limit)
     last = parts[-1]
     last["is_numbered"] = is_numbered

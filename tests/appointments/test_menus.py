@@ -1,6 +1,6 @@
 import pytest
 
-from tests.appointments.salon import furnish
+from tests.appointments.salon import book, furnish
 
 
 @pytest.fixture
@@ -60,3 +60,33 @@ async def test_prices_are_written_as_money(salon):
     booked = await rita.say("/appointments_create haircut date=mañana time=10")
     for exchange in (booked, await rita.say("/my_appointments")):
         assert "9.000,00" in exchange.text and "ARS" not in exchange.text
+
+
+async def test_a_customer_is_shown_no_id_and_can_type_what_a_button_says(salon):
+    rita = await salon.visitor("customer-1", name="Rita")
+    await salon.data("appointments_save_resource", name="Noor")
+    for more in ("", " for_name=Teo"):
+        await rita.say(f"/appointments_create haircut date=mañana time=10{more}")
+    await rita.say("/my_appointments")
+    offered = (await rita.say("/my_appointments_change")).named("message")[-1]["choices"]
+    assert [each["text"] for each in offered[:2]] == [
+        "mar, 8 ene 10:00 Haircut",
+        "mar, 8 ene 10:00 Haircut (2)",
+    ]
+    for typed in ("MAR, 8 ENE 10:00 haircut (2)", "no", "mie, 9 ene"):
+        await rita.say(typed)
+    assert "miércoles, 9 de enero de 2030, 11:00" in (await rita.say("11:00")).text
+    assert "apt" not in (await rita.transcript()).text
+
+
+async def test_a_wrong_email_or_a_time_just_taken_is_corrected_without_starting_over(salon):
+    guest = await salon.visitor()
+    for typed in ("/appointments_create", "Haircut", "mañana", "10:00", "Lucía Prueba", "/skip", "lucia"):
+        await guest.say(typed)
+    refused = await guest.say("/done")
+    assert refused.text == "Correo: falta o no es válido\n\n¿Qué quieres cambiar?"
+    await tap(guest, refused, "Correo")
+    await book(salon)
+    taken = await guest.say("lucia@example.com")
+    assert taken.text.startswith("Ese horario no está libre.")
+    assert "8 de enero de 2030, 11:30" in (await tap(guest, taken, "Hora", "11:30")).text

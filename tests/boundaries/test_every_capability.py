@@ -130,3 +130,18 @@ async def test_every_built_in_capability_is_sound_and_has_words_for_its_paramete
     assert {each.name: found for each in capabilities if (found := faults(each))} == {}
     named = {name for each in capabilities for name in parameters(each.arguments.schema_for(Tier.OWNER))}
     assert named - shop.gateway.words.keys() == set()
+
+
+async def test_every_field_and_choice_that_direct_mode_can_show_has_a_word(shop):
+    def named(node):
+        if isinstance(node, dict):
+            yield from (*node.get("properties", ()), *node.get("enum", ()))
+            node = [*node.get("properties", {}).values(), node.get("items"), *node.get("anyOf", ())]
+        for each in node if isinstance(node, list) else ():
+            yield from named(each)
+
+    tools = [each for each in shop.assistant.capabilities.values() if each.rule.tool]
+    schemas = [
+        contract.schema_for(Tier.OWNER) for each in tools for contract in (each.arguments, each.result)
+    ]
+    assert set(named(schemas)) - shop.gateway.words.keys() == {"etag", "has_more"}  # Never shown by name.

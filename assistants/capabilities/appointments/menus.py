@@ -5,6 +5,7 @@ from typing import Any
 
 from babel.dates import format_skeleton
 
+from assistants.capabilities.arguments import only_given
 from gateway.language import LANGUAGES, Phrase, joined
 from gateway.parts import Suggestion
 
@@ -23,11 +24,13 @@ def _services(overview: Any) -> dict[str, str]:
 
 
 def _days(free: Any) -> dict[str, Phrase]:
-    return {each["date"]: _day(date.fromisoformat(each["date"])) for each in free["days"]}
+    return {each["date"]: _day(date.fromisoformat(each["date"])) for each in free.get("days", ())}
 
 
 def _times(free: Any) -> dict[str, str]:
-    return {time: time for each in free["days"] for time in each["free_times"].removesuffix("…").split()}
+    return {
+        time: time for each in free.get("days", ()) for time in each["free_times"].removesuffix("…").split()
+    }
 
 
 def _own(mine: Any) -> dict[str, Phrase]:
@@ -39,8 +42,7 @@ def _own(mine: Any) -> dict[str, Phrase]:
 
 
 def _searched(given: Given) -> Given:
-    subject = {"moving": given["id"]} if "id" in given else {"service": given["service"]}
-    return subject | ({"resource": given["resource"]} if "resource" in given else {})
+    return only_given(moving=given.get("id"), service=given.get("service"), resource=given.get("resource"))
 
 
 def _for_days(given: Given) -> Given | None:

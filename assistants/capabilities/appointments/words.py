@@ -68,7 +68,6 @@ WORDS = {
     "booked": Phrase("Booked", "Reservada", "Agendado"),
     "completed": Phrase("Completed", "Completada", "Concluído"),
     "no_show": Phrase("No-show", "No asistió", "Não compareceu"),
-    "cancelled": Phrase("Cancelled", "Cancelada", "Cancelado"),
     "mon": Phrase("Monday", "Lunes", "Segunda"),
     "tue": Phrase("Tuesday", "Martes", "Terça"),
     "wed": Phrase("Wednesday", "Miércoles", "Quarta"),

@@ -23,6 +23,7 @@ PART = Part(
     uploads={"knowledge": managing.stage},
     labels={"doc": managing.label, "upl": managing.upload_label},
     words={
+        "updated_at": Phrase("Updated", "Actualizado", "Atualizado"),
         "knowledge": Phrase("Knowledge", "Conocimiento", "Conhecimento"),
         "documents": Phrase("Documents", "Documentos", "Documentos"),
         "passages": Phrase("Passages", "Fragmentos", "Trechos"),

@@ -22,6 +22,13 @@ PART = Part(
     ],
     labels={"att": attempt_label},
     words={
+        "entries": Phrase("Entries", "Registros", "Registros"),
+        "arguments": Phrase("Arguments", "Argumentos", "Argumentos"),
+        "api": Phrase("API", "API", "API"),
+        "chat": Phrase("Chat", "Chat", "Chat"),
+        "mcp": Phrase("MCP", "MCP", "MCP"),
+        "panel": Phrase("Panel", "Panel", "Painel"),
+        "shell": Phrase("Shell", "Terminal", "Terminal"),
         "attempts": Phrase("Calls in doubt", "Acciones en duda", "Ações em dúvida"),
         "approve": Phrase("Approve", "Aprobar", "Aprovar"),
         "happened": Phrase("It took effect", "Tuvo efecto", "Teve efeito"),

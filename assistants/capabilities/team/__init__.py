@@ -6,6 +6,9 @@ PART = Part(
     "team",
     capabilities=[team_list, team_add, team_update, team_remove],
     words={
+        "guest": Phrase("Guest", "Visitante", "Visitante"),
+        "staff": Phrase("Staff", "Personal", "Equipe"),
+        "owner": Phrase("Owner", "Dueño", "Dono"),
         "team": Phrase("Team", "Equipo", "Equipe"),
         "members": Phrase("Members", "Integrantes", "Integrantes"),
         "role": Phrase("Role", "Rol", "Função"),

@@ -17,6 +17,8 @@ PART = Part(
     contact_data=CONTACT_DATA,
     labels={"whd": delivery.label},
     words={
+        "deliveries": Phrase("Deliveries", "Envíos", "Envios"),
+        "delivered": Phrase("Delivered", "Entregado", "Entregue"),
         "webhooks": Phrase("Webhooks", "Webhooks", "Webhooks"),
         "endpoint": Phrase("Endpoint", "Destino", "Destino"),
         "event": Phrase("Event", "Evento", "Evento"),
