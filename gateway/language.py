@@ -55,13 +55,14 @@ _MARKERS = Phrase(
 )
 _LANGUAGE_OF_WORD = {word: language for language in LANGUAGES for word in _MARKERS[language].split()}
 _WORD = re.compile(r"[^\W\d_]+")
+_ADDRESS = re.compile(r"\S*(?:@|://|\.com\b)\S*")  # Or the "com" of an email would count as Portuguese.
 
 
 def language_of(text: str, so_far: Language) -> Language:
     """The language of a message. It stays `so_far` unless the words clearly say otherwise."""
     if text.startswith("/"):
         return so_far
-    words = _WORD.findall(text[:300].lower())
+    words = _WORD.findall(_ADDRESS.sub(" ", text[:300].lower()))
     votes = [_LANGUAGE_OF_WORD.get(word) for word in words]
     best = max(LANGUAGES, key=votes.count)
     lead = votes.count(best) - votes.count(so_far)
