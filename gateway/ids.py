@@ -15,9 +15,9 @@ def new_id(prefix: str) -> str:
 
 
 def new_ids(prefix: str, count: int) -> list[str]:
-    """Ids for rows that are written together. They begin alike, so they share the pages of an index."""
+    """Ids for rows that are written together. They begin alike and ascend, so they share the pages of an index."""
     start, rest = f"{prefix}_{secrets.token_hex(2)}", secrets.token_hex(6 * count)
-    return [start + rest[at : at + 12] for at in range(0, len(rest), 12)]
+    return sorted(start + rest[at : at + 12] for at in range(0, len(rest), 12))
 
 
 def digest(*values: object, size: int = 12) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import sqlalchemy as sa
@@ -122,20 +123,25 @@ def holder(db: Db, kind: IdentityKind, value: str) -> str | None:
 
 def holders(db: Db, handles: Collection[str]) -> dict[str, str]:
     """The same for any number of phones and emails. Those that nobody holds are left out."""
-    # One probe of the index for each. Given a long IN list, PostgreSQL would scan the table.
-    held = sa.text(
-        "SELECT given.value, (SELECT contact_id FROM contact_identities"
-        " WHERE assistant = :tenant AND kind = :kind AND value = given.value)"
-        f" FROM {each_of('values', db.is_postgres)} AS given"
-    )
+    by_kind = defaultdict(list)
+    for handle in handles:
+        by_kind[kind_of(handle)].append(handle)
+    held = _held(db.is_postgres)
     return {
         handle: id
-        for kind in ("phone", "email")
-        for handle, id in db.all(
-            held, kind=kind, values=listed(each for each in handles if kind_of(each) == kind)
-        )
-        if id
+        for kind, values in by_kind.items()
+        for handle, id in db.all(held, kind=kind, values=listed(values))
     }
+
+
+@cache
+def _held(is_postgres: bool) -> sa.TextClause:
+    """One probe of the index for each value. Given a long IN list, PostgreSQL would scan the table."""
+    return sa.text(
+        "SELECT value, id FROM (SELECT given.value, (SELECT contact_id FROM contact_identities"
+        " WHERE assistant = :tenant AND kind = :kind AND value = given.value) AS id"
+        f" FROM {each_of('values', is_postgres)} AS given) AS probed WHERE id IS NOT NULL"
+    )
 
 
 def kind_of(handle: str) -> Literal["phone", "email"]:

@@ -79,10 +79,9 @@ async def _spreadsheet(
     from assistants.capabilities import imports
     from assistants.capabilities.files import read_file
 
-    gc.set_threshold(1_000_000)  # The rows live to the end, so looking for garbage among them is time lost.
     data = read_file(path)
     while True:
-        with _progress_bar() as progress:
+        with _no_collecting(), _progress_bar() as progress:
             report = await (imports.check if dry_run else imports.load)(
                 assistant, importer, data, answers, progress
             )
@@ -151,6 +150,16 @@ async def _documents(
     if not report.plans:
         click.echo(f"{path} holds no documents.", err=True)
     return bool(report.plans)
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """The rows live to the end, so looking for garbage among them only holds the database's lock for longer."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 @contextmanager

@@ -130,9 +130,8 @@ def _gather(lines: Sequence[Line[Balance]]) -> Iterator[Line[Balance] | Problem]
             yield Problem(line.row, _NAMESAKE.format(row=other))
         else:
             kept.append(line)
-    yield from sorted(
-        kept, key=lambda line: line.record.person.name
-    )  # So a batch touches few pages of each index.
+    # In this order, a batch touches few pages of the index of phones and emails.
+    yield from sorted(kept, key=lambda line: line.record.person.main_handle)
 
 
 def _match(db: Db, lines: Sequence[Line[Balance]]) -> None:
@@ -200,7 +199,7 @@ def _plan(db: Db, lines: Sequence[Line[Balance]]) -> Iterator[Change[Balance] | 
 
 def _describe(db: Db, change: Change[Balance]) -> str:
     person = change.line.record.person
-    return f"{person.name or person.handles[0]}: {money.from_minor(db.assistant, change.line.record.amount)}"
+    return f"{person.name or person.main_handle}: {money.from_minor(db.assistant, change.line.record.amount)}"
 
 
 def _write(db: Db, changes: Sequence[Change[Balance]]) -> Trail:

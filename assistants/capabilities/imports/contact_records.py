@@ -38,7 +38,7 @@ def add(db: Db, people: Mapping[str, Person]) -> None:
     """Make a contact of each, under its id. Nobody may hold their phones or emails."""
     rows, entries, moment = [], [], now()
     for id, person in people.items():
-        name, phones, labels = person.name or person.handles[0], list[str](), [*person.tags]
+        name, phones, labels = person.name or person.main_handle, list[str](), [*person.tags]
         for handle in person.handles:
             (phones if contacts.kind_of(handle) == "phone" else labels).append(handle)
         rows.append({"id": id, "name": name})

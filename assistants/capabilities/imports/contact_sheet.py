@@ -83,6 +83,10 @@ class Person:
     namesake: str | None = None  # With no phone or email: the contact of this name who has none either.
 
     @property
+    def main_handle(self) -> str:
+        return self.handles[0] if self.handles else ""
+
+    @property
     def details(self) -> tuple[tuple[str, ...], ...]:
         return self.handles, self.tags, self.notes
 
@@ -140,9 +144,8 @@ def gather(lines: Sequence[Line[Person]]) -> Iterator[Line[Person] | Problem]:
             first.record = first.record.joined(person)
         for key in keys:
             first_with[key] = first
-    yield from sorted(
-        people, key=lambda line: line.record.name
-    )  # So a batch touches few pages of each index.
+    # In this order, a batch touches few pages of the index of phones and emails.
+    yield from sorted(people, key=lambda line: line.record.main_handle)
 
 
 def are_alike(name: str, other: str) -> bool:
