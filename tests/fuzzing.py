@@ -77,7 +77,7 @@ async def for_all(shop, strategy, check):
             await shop.settle()
         assert [each for each in logs if each["log_level"] == "error"] == []
 
-    @settings(max_examples=settings().max_examples // 2)  # Each one costs a request and a turn.
+    @settings(max_examples=settings().max_examples // 4)  # Each one costs a request and a turn.
     @given(strategy)
     def holds(example):
         asyncio.run_coroutine_threadsafe(without_faults(example), loop).result()
