@@ -92,3 +92,9 @@ async def test_products_with_one_name_stay_apart_and_a_copied_row_is_a_new_produ
     file = (await exported(shop, "products")).decode()
     report = await loaded(shop, "products", file + file.splitlines()[1].replace("Cap", "Hat"))
     assert (report.new, report.updated, report.unchanged) == (1, 0, 2)
+
+
+async def test_contacts_who_are_known_only_to_the_website_come_back_unchanged(shop):
+    for site_id in ("customer-1", "customer-2"):
+        await shop.visitor(site_id, name="Eva")
+    assert (await loaded(shop, "contacts", await exported(shop, "contacts"))).unchanged == 2

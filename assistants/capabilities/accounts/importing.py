@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from assistants.capabilities.accounts import books, openings
+from assistants.capabilities.accounts.exporting import export
 from assistants.capabilities.imports import (
     Change,
     Column,
@@ -18,9 +19,7 @@ from assistants.capabilities.imports import (
     contact_records,
     contact_sheet,
 )
-from assistants.capabilities.imports.columns import OWN_ID
 from assistants.capabilities.imports.contact_sheet import Person
-from assistants.capabilities.imports.export import Exported, amount_cell
 from gateway import money
 from gateway.capability.types import BY_STAFF
 from gateway.db import Db, ours
@@ -37,7 +36,6 @@ COLUMNS = [
         required=True,
     ),
     Column("since_opening", "Since opening"),
-    OWN_ID,
 ]
 
 _TWICE = Phrase(
@@ -77,9 +75,7 @@ _VOUCHED_NAMES = sa.select(_people.id, _people.name).where(
 class Balance:
     person: Person
     amount: int  # Below zero, in their favour.
-    # In an export: whose it is, and how much of it comes from charges and payments made there.
-    own_id: str
-    since_opening: int
+    since_opening: int  # In an export: how much of it comes from charges and payments made there.
     # From the whole file and the database:
     named: tuple[
         str, ...
@@ -89,7 +85,7 @@ class Balance:
 
     @property
     def is_from_here(self) -> bool:
-        return self.own_id in self.named
+        return self.person.own_id in self.named
 
     @property
     def opening(self) -> int:
@@ -97,14 +93,10 @@ class Balance:
 
 
 def _read(row: Row) -> Balance | None:
-    amount, own_id = row.money("balance", signed=True), row.text(OWN_ID.name)
-    if amount is None:
+    if (amount := row.money("balance", signed=True)) is None:
         return None
-    since_opening = (row.money("since_opening", signed=True) or 0) if own_id else 0
-    person = contact_sheet.read(row, may_be_blank=bool(own_id))
-    if not (person.name or person.handles):
-        row.require("name")
-    return Balance(person, amount, own_id, since_opening)
+    person = contact_sheet.read(row)
+    return Balance(person, amount, (row.money("since_opening", signed=True) or 0) if person.own_id else 0)
 
 
 def _name_key(name: str) -> str:
@@ -121,7 +113,7 @@ def _gather(lines: Sequence[Line[Balance]]) -> Iterator[Line[Balance] | Problem]
         }
     kept = []
     for line in lines:
-        person, own_id, first = line.record.person, line.record.own_id, line.row
+        person, own_id, first = line.record.person, line.record.person.own_id, line.row
         for key in person.handles or [own_id or _name_key(person.name)]:
             first = min(first, row_of.setdefault(key, line.row))
         if first != line.row:
@@ -137,14 +129,14 @@ def _gather(lines: Sequence[Line[Balance]]) -> Iterator[Line[Balance] | Problem]
 def _match(db: Db, lines: Sequence[Line[Balance]]) -> None:
     """Reads the contacts' names once, and finds the rows that reach one contact by different details."""
     balances = [line.record for line in lines]
-    here = db.find_all(contacts.contacts, [each.own_id for each in balances if each.own_id])
+    here = db.find_all(contacts.contacts, [each.person.own_id for each in balances if each.person.own_id])
     named: dict[str, list[str]] = defaultdict(list)
-    if not all(each.person.handles or each.own_id in here for each in balances):
+    if not all(each.person.handles or each.person.own_id in here for each in balances):
         for id, name in db.all(_VOUCHED_NAMES):
             named[_name_key(name)].append(id)
     for each in balances:
-        if each.own_id in here:
-            each.named = (each.own_id,)
+        if each.person.own_id in here:
+            each.named = (each.person.own_id,)
         elif not each.person.handles:
             each.named = tuple(named[_name_key(each.person.name)])
     about = defaultdict(list)
@@ -231,21 +223,6 @@ def _undo(db: Db, trail: Trail) -> None:
     contact_records.take_back(db, trail["contacts"])
 
 
-def _export(db: Db) -> Exported:
-    """Today's balances. Loaded again here, only the opening part counts, and elsewhere the whole."""
-    owed = books.balances()
-    rows = db.all(
-        sa.select(_people.id, _people.name, owed.c.balance)
-        .join_from(owed, contacts.contacts, _people.id == owed.c.contact_id)
-        .order_by(_people.name, _people.id)
-    )
-    handles, loaded = contact_records.handle_cells(db), openings.of(db, [row.id for row in rows])
-    return ("Name", *contact_records.HANDLE_HEADERS, "Balance", "Since opening", OWN_ID.headers), [
-        (name, *handles[id], amount_cell(db, balance), amount_cell(db, balance - loaded[id].amount), id)
-        for id, name, balance in rows
-    ]
-
-
 IMPORTER = Importer(
     kind="balances",
     title=Phrase("Opening balances", "Saldos iniciales", "Saldos iniciais"),
@@ -258,5 +235,5 @@ IMPORTER = Importer(
     describe=_describe,
     write=_write,
     undo=_undo,
-    export=_export,
+    export=export,
 )

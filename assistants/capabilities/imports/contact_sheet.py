@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from assistants.capabilities.imports.columns import Column
+from assistants.capabilities.imports.columns import OWN_ID, Column
 from assistants.capabilities.imports.importer import Line
 from assistants.capabilities.imports.problems import BadCell, Problem
 from assistants.capabilities.imports.rows import Row
@@ -59,6 +59,7 @@ COLUMNS = (
         "company",
         "Company, Organization, Organization name, Organization 1 - Name, Empresa, Razón social, Razão social",
     ),
+    OWN_ID,
 )
 
 _NOBODY = Phrase(
@@ -80,7 +81,7 @@ class Person:
     handles: tuple[str, ...] = ()  # Phones, and then emails.
     tags: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    namesake: str | None = None  # With no phone or email: the contact of this name who has none either.
+    own_id: str = ""  # In an export. With no phone or email, later the contact that the row turns out to be.
 
     @property
     def main_handle(self) -> str:
@@ -93,17 +94,18 @@ class Person:
     def joined(self, other: "Person") -> "Person":
         pairs = zip(self.details, other.details, strict=True)
         handles, tags, notes = (tuple(dict.fromkeys(mine + theirs)) for mine, theirs in pairs)
-        return Person(self.name or other.name, handles, tags, notes)
+        return Person(self.name or other.name, handles, tags, notes, self.own_id)
 
 
-def read(row: Row, *, may_be_blank: bool = False) -> Person:
+def read(row: Row) -> Person:
     company, name = row.line("company", _LONGEST_NAME), _name(row)
     handles = (*row.phones("phone"), *row.emails("email"))
-    if not (handles or may_be_blank or words_of(name or company)):
+    own_id = row.text(OWN_ID.name)
+    if not (handles or (own_id and name) or words_of(name or company)):
         raise BadCell(_NOBODY)
     written = row.texts("note") + ([company] if name and company else [])
     return Person(
-        name or company, handles, _tags(row) if row.has("tags") else (), tuple(dict.fromkeys(written))
+        name or company, handles, _tags(row) if row.has("tags") else (), tuple(dict.fromkeys(written)), own_id
     )
 
 
@@ -131,7 +133,7 @@ def gather(lines: Sequence[Line[Person]]) -> Iterator[Line[Person] | Problem]:
     first_with: dict[object, Line[Person]] = {}
     for line in lines:
         person, first = line.record, line
-        keys = person.handles or [(person.name,)]
+        keys = person.handles or [person.own_id or (person.name,)]
         if first_with.keys().isdisjoint(keys):
             people.append(line)
         else:

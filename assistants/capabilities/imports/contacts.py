@@ -8,6 +8,7 @@ from itertools import chain, filterfalse
 import sqlalchemy as sa
 
 from assistants.capabilities.imports import contact_records, edits
+from assistants.capabilities.imports.columns import OWN_ID
 from assistants.capabilities.imports.contact_sheet import COLUMNS, Person, are_alike, gather, read
 from assistants.capabilities.imports.export import Exported
 from assistants.capabilities.imports.importer import Change, Importer, Line, Trail
@@ -55,27 +56,33 @@ class _Stored:
 
 
 def _match(db: Db, lines: Sequence[Line[Person]]) -> None:
+    """A row with no phone or email is the contact with its id, or else one of its name who has none either."""
     if only_named := [line.record for line in lines if not line.record.handles]:
+        here = db.find_all(contacts.contacts, [each.own_id for each in only_named if each.own_id])
         ids = {row.name: row.id for row in db.all(_BARE)}
         for person in only_named:
-            person.namesake = ids.get(person.name)
+            person.own_id = person.own_id if person.own_id in here else ids.get(person.name, "")
 
 
 def _plan(db: Db, lines: Sequence[Line[Person]]) -> Iterator[Change[Person] | Problem]:
     contacts.lock_identities(db)
     holders = contacts.holders(db, [handle for line in lines for handle in line.record.handles])
-    stored = _stored(db, {*holders.values(), *filter(None, (line.record.namesake for line in lines))})
+    stored = _stored(db, {*holders.values(), *filter(None, map(_named, lines))})
     for line in lines:
         person = line.record
         held = {holders[each]: each for each in person.handles if each in holders}
         if len(held) > 1:
             yield Problem(line.row, _TWO_CONTACTS.format(values=", ".join(held.values())))
-        elif not (contact := stored.get(next(iter(held), person.namesake or ""))):
+        elif not (contact := stored.get(next(iter(held), _named(line)))):
             yield Change(line)
         elif not (_may_rename(person, contact) or are_alike(person.name, contact.row.name)):
             yield Problem(line.row, _SOMEONE_ELSE.format(value=held[contact.row.id], main=_main(contact)))
         elif (missing := _missing(person, contact)).name or any(missing.details) or contact.row.is_lead:
             yield Change(line, (contact.row, missing))
+
+
+def _named(line: Line[Person]) -> str:
+    return "" if line.record.handles else line.record.own_id
 
 
 def _stored(db: Db, ids: set[str]) -> dict[str, _Stored]:
@@ -146,8 +153,8 @@ def _export(db: Db) -> Exported:
     handles, tagged = contact_records.handle_cells(db), defaultdict(list)
     for row in db.all(db.select(tags).order_by(tags.c.tag)):
         tagged[row.contact_id].append(row.tag)
-    return ("Name", *contact_records.HANDLE_HEADERS, "Tags"), [
-        (row.name, *handles[row.id], "; ".join(tagged[row.id]))
+    return ("Name", *contact_records.HANDLE_HEADERS, "Tags", OWN_ID.headers), [
+        (row.name, *handles[row.id], "; ".join(tagged[row.id]), row.id)
         for row in db.all(db.select(contacts.contacts, ~_people.is_lead).order_by(_people.name))
     ]
 

@@ -38,8 +38,8 @@ def revert(db: Db, table: sa.Table, edits: Edits) -> list[Row]:
     return rows
 
 
-def locked(db: Db, table: sa.Table, ids: Iterable[str], column: str = "id") -> list[Row]:
-    query = db.select(table, among(table.c[column], "ids")).order_by(table.c.id).with_for_update()
+def locked(db: Db, table: sa.Table, ids: Iterable[str]) -> list[Row]:
+    query = db.select(table, among(table.c.id, "ids")).order_by(table.c.id).with_for_update()
     return list(db.all(query, ids=list(ids)))
 
 

@@ -3,13 +3,12 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime
+from datetime import date
 from decimal import Decimal
 
 from gateway import money
 from gateway.db import Db
 
-# A datetime is shown as it is: give it in the reader's zone.
 Value = str | int | Decimal | bool | date | None
 Exported = tuple[Sequence[str], Sequence[Sequence[Value]]]  # Headers and rows.
 
@@ -25,11 +24,9 @@ def to_xlsx(headers: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
     from xlsxwriter import Workbook
 
     file = io.BytesIO()
-    with Workbook(file, {"constant_memory": True, "remove_timezone": True}) as book:
+    with Workbook(file, {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
-        as_day, as_moment = (
-            book.add_format({"num_format": each}) for each in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm")
-        )
+        as_day = book.add_format({"num_format": "yyyy-mm-dd"})
         sheet.add_write_handler(
             str, lambda _, row, column, text, style=None: sheet.write_string(row, column, text, style)
         )
@@ -38,10 +35,7 @@ def to_xlsx(headers: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
         sheet.write_row(0, 0, headers, book.add_format({"bold": True}))
         for number, values in enumerate(rows, 1):
             for column, value in enumerate(values):
-                style = (
-                    as_moment if isinstance(value, datetime) else as_day if isinstance(value, date) else None
-                )
-                sheet.write(number, column, value, style)
+                sheet.write(number, column, value, as_day if isinstance(value, date) else None)
     return file.getvalue()
 
 

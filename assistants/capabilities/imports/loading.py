@@ -48,13 +48,16 @@ async def load(
 async def _batches(
     items: Sequence[T], least: int, most: int, stage: Stage, progress: Progress
 ) -> AsyncIterator[Sequence[T]]:
-    """Sized by how long the last one took, since a row may be a name or a page of text."""
+    """Sized by the work that the last one took, since a row may be a name or a page of text.
+
+    By the clock, a busy machine would get tiny batches, which cost far more in all.
+    """
     done, size = 0, least
     while batch := items[done : done + size]:
         await asyncio.sleep(journal.REST_SECONDS if done else 0)
-        started = time.perf_counter()
+        started = time.process_time()
         yield batch
-        halfway = (_BATCH_SECONDS / (time.perf_counter() - started)) ** 0.5
+        halfway = (_BATCH_SECONDS / max(time.process_time() - started, 0.001)) ** 0.5
         done, size = done + len(batch), min(max(int(size * halfway), least), most)
         progress(stage, done, len(items))
 

@@ -51,10 +51,9 @@ class Row:
         """Whether the file has the column at all."""
         return column in self._positions
 
-    def require(self, *columns: str) -> None:
-        for column in columns:
-            if not self.text(column):
-                raise BadCell(_EMPTY, column)
+    def require(self, column: str) -> None:
+        if not self.text(column):
+            raise BadCell(_EMPTY, column)
 
     def text(self, column: str, longest: int = LONGEST_TEXT) -> str:
         """Of a column that takes many headers, the filled cells with spaces between them."""

@@ -68,32 +68,38 @@ class _Clash(Exception):
 
 def _plan(db: Db, lines: Sequence[Line[Listing]]) -> Iterator[Change[Listing] | Problem]:
     editing.hold_catalog(db)
-    skus = [sku for line in lines for each in line.record.variants if (sku := each.record.get("sku_key"))]
     found = db.find_all(products, [id for line in lines for id in line.record.fits])
     own = catalog.variants_of(db, found)
-    owners = {each.sku_key: id for id, rows in own.items() for each in rows if each.sku_key}
-    owners |= {
-        row.sku_key: row.product_id
-        for row in db.all(_BY_SKUS, keys=[each for each in skus if each not in owners])
-    }
+    owners = _owners_of_skus(db, lines, own)
     for line in lines:
-        product, *others = [found.get(id) for id in line.record.fits] or [None]
         try:
-            for each in line.record.variants:
-                if (owner := owners.get(each.record.get("sku_key"))) and (
-                    others or owner not in line.record.fits
-                ):
-                    raise _Clash(each.row, editing.SKU_TAKEN.format(name=db.get(products, owner).name))
-                if not product:
+            _check_identity(db, line, owners)
+            if product := next(map(found.get, line.record.fits), None):
+                update = _compared(line, product, own[product.id])
+                if update.variant_edits or update.is_reworded:
+                    yield Change(line, update)
+            else:
+                for each in line.record.variants:
                     _check_new(each)
-            if others:
-                raise _Clash(line.row, _UNCLEAR)
-            if not product:
                 yield Change(line)
-            elif (update := _compared(line, product, own[product.id])).is_reworded or update.variant_edits:
-                yield Change(line, update)
         except _Clash as clash:
             yield clash.problem
+
+
+def _owners_of_skus(
+    db: Db, lines: Sequence[Line[Listing]], own: dict[str, list[Row]]
+) -> dict[str | None, str]:
+    owners = {each.sku_key: id for id, rows in own.items() for each in rows if each.sku_key}
+    given = {each.record.get("sku_key") for line in lines for each in line.record.variants}
+    return owners | {row.sku_key: row.product_id for row in db.all(_BY_SKUS, keys=given - {None, *owners})}
+
+
+def _check_identity(db: Db, line: Line[Listing], owners: dict[str | None, str]) -> None:
+    for each in line.record.variants:
+        if (owner := owners.get(each.record.get("sku_key"))) and line.record.fits != (owner,):
+            raise _Clash(each.row, editing.SKU_TAKEN.format(name=db.get(products, owner).name))
+    if len(line.record.fits) > 1:
+        raise _Clash(line.row, _UNCLEAR)
 
 
 def _compared(line: Line[Listing], product: Row, own: list[Row]) -> _Update:
