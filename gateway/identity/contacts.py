@@ -10,10 +10,11 @@ import sqlalchemy as sa
 
 from gateway import search
 from gateway.clock import now
-from gateway.db import Db, Row, lookup
+from gateway.db import Db, Row, lookup, ours
 from gateway.ids import new_id
-from gateway.phones import spellings_of
+from gateway.phones import as_mobile, spellings_of
 from gateway.policy import Tier
+from gateway.search.words import words_of
 from gateway.store.bulk import among, each_of, listed
 from gateway.store.schema import Instant, belongs_to, index, optional, required, table
 
@@ -21,6 +22,7 @@ IdentityKind = Literal["phone", "email", "site_id", "whatsapp_id", "terminal"]
 ClaimKind = Literal["name", "phone", "email"]
 
 SEARCHED = "contact"  # Their kind in the search index.
+BEGAN_AS_LEAD = "began_as_lead"
 
 contacts = table(
     "contacts",
@@ -33,6 +35,9 @@ contacts = table(
     required("updated_at", Instant),
     index("assistant", "created_at"),
     index("assistant", "is_lead", "created_at"),
+    index(
+        "assistant", "created_at", "is_lead", "began_as_lead", "id", where=BEGAN_AS_LEAD
+    ),  # For the report.
     index("conversation_id", where="conversation_id IS NOT NULL"),
 )
 
@@ -76,6 +81,18 @@ notes = table(
     index("contact_id", "created_at"),
 )
 
+# Names and claims, in the form in which they are compared to find duplicates. An identity has a row only if that
+# form differs from its own.
+likenesses = table(
+    "contact_likenesses",
+    "lik",
+    belongs_to("contact_id", contacts),
+    required("kind", sa.Text),
+    required("value", sa.Text),
+    index("contact_id"),
+    index("assistant", "kind", "value", "contact_id"),
+)
+
 _HOLDER = lookup(identities, "kind", "value")
 _HAVING = [
     lookup(each, "kind").where(among(each.c.value, "values")).limit(100) for each in (identities, claims)
@@ -96,13 +113,20 @@ class Contact:
 
 
 _FOUND_BY = sa.union_all(
-    sa.select(contacts.c.id, sa.literal("own name"), contacts.c.name).where(among(contacts.c.id, "ids")),
-    sa.select(tags.c.contact_id, sa.literal("tag"), tags.c.tag).where(among(tags.c.contact_id, "ids")),
+    sa.select(contacts.c.id, sa.literal("own name"), contacts.c.name, sa.false()).where(
+        among(contacts.c.id, "ids")
+    ),
+    sa.select(tags.c.contact_id, sa.literal("tag"), tags.c.tag, sa.false()).where(
+        among(tags.c.contact_id, "ids")
+    ),
     *(
-        sa.select(each.c.contact_id, each.c.kind, each.c.value).where(among(each.c.contact_id, "ids"))
+        sa.select(each.c.contact_id, each.c.kind, each.c.value, sa.literal(each is identities)).where(
+            among(each.c.contact_id, "ids")
+        )
         for each in (identities, claims)
     ),
 )
+_FORGET_LIKENESSES = sa.delete(likenesses).where(ours(likenesses), among(likenesses.c.contact_id, "ids"))
 
 
 def find(db: Db, id: str) -> Contact | None:
@@ -227,10 +251,30 @@ def entry(id: str, name: str, phones: Sequence[str], labels: Sequence[str]) -> s
     return search.Entry(id, Tier.STAFF, title=name, labels=labels, phones=phones)
 
 
+def comparable(kind: str, value: str) -> str | None:
+    if kind == "name":
+        words = words_of(value)
+        return " ".join(sorted(words)) if len(words) > 1 else None  # Two Anas are no reason to look.
+    return as_mobile(value) if kind in ("phone", "email") else None
+
+
+def add_likenesses(db: Db, details: Iterable[tuple[str, str, str, bool]]) -> None:
+    """Each detail is a contact's id, a kind, a value, and whether it is an identity."""
+    found = {
+        (id, kind, key)
+        for id, kind, value, is_identity in details
+        if (key := comparable(kind, value)) and not (is_identity and key == value)
+    }
+    db.insert_many(likenesses, [{"contact_id": id, "kind": kind, "value": key} for id, kind, key in found])
+
+
 def reindex(db: Db, ids: Sequence[str]) -> None:
     """Staff find a contact by their claims too: finding someone opens nothing to them."""
     values: dict[str, dict[str, list[str]]] = {id: defaultdict(list) for id in ids}
-    for id, kind, value in db.all(_FOUND_BY, ids=list(ids)):
+    details = db.all(_FOUND_BY, ids=list(ids))
+    db.all(_FORGET_LIKENESSES, ids=list(ids))
+    add_likenesses(db, ((id, kind.removeprefix("own "), value, held) for id, kind, value, held in details))
+    for id, kind, value, _ in details:
         values[id][kind].append(value)
     entries = (
         entry(id, " ".join(of["own name"]), of["phone"], [*of["email"], *of["name"], *of["tag"]])

@@ -1,9 +1,8 @@
 """Finding one person's two records, and making them one."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from itertools import islice
 
 import sqlalchemy as sa
 
@@ -18,22 +17,37 @@ from gateway.capability.paging import PageNumber
 from gateway.capability.types import Id
 from gateway.conversations.claimed import questions
 from gateway.conversations.records import conversations
-from gateway.db import Db, ours
+from gateway.db import Db, lookup, ours
 from gateway.errors import Refused
 from gateway.identity import contacts
-from gateway.identity.contacts import ClaimKind, claims, identities, notes, tags
+from gateway.identity.contacts import ClaimKind, claims, identities, likenesses, notes, tags
 from gateway.identity.speaker import Proof, Speaker
 from gateway.language import Phrase
 from gateway.notices import notices
-from gateway.phones import as_mobile
 from gateway.policy import Tier
 from gateway.search.words import words_of
 
 GROUPS_PER_PAGE = 10
 LARGEST_GROUP = 5
-MOST_CANDIDATES = 50
+
+Likeness = tuple[ClaimKind, str]
 
 _SUREST_FIRST: tuple[ClaimKind, ...] = ("phone", "email", "name")
+_ALIKE = sa.union(
+    *(lookup(each, "kind", "value").with_only_columns(each.c.contact_id) for each in (likenesses, identities))
+)
+_IS_HELD = sa.exists().where(
+    ours(identities), identities.c.kind == sa.bindparam("kind"), identities.c.value == likenesses.c.value
+)
+_SHARED = (
+    lookup(likenesses, "kind")
+    .with_only_columns(likenesses.c.value)
+    .where(likenesses.c.value > sa.bindparam("after"))
+    .group_by(likenesses.c.value)
+    .having((sa.func.count() > 1) | ((sa.bindparam("kind") != "name") & _IS_HELD))
+    .order_by(likenesses.c.value)
+    .limit(100)
+)
 _ITSELF = Phrase(
     "A contact cannot be merged into itself.",
     "Un contacto no se puede fusionar consigo mismo.",
@@ -58,24 +72,13 @@ class Duplicates:
 )
 def contacts_duplicates(db: Db, id: Id | None = None, page: PageNumber = 1) -> Duplicates:
     """Contacts that share a phone, email or full name, maybe only as a claim. With id, only that contact's."""
-    alike: dict[ClaimKind, dict[str, set[str]]] = {kind: defaultdict(set) for kind in _SUREST_FIRST}
-    comparable = cache(_comparable)  # Many people share a name.
-    for contact_id, kind, value in _details(db, _candidates(db, id) if id else None):
-        if key := comparable(kind, value):
-            alike[kind][key].add(contact_id)
-    groups: dict[frozenset[str], list[ClaimKind]] = defaultdict(list)
-    for kind, holders in alike.items():
-        for key in sorted(key for key, ids in holders.items() if len(ids) > 1 and (not id or id in ids)):
-            groups[frozenset(holders[key])].append(kind)
-    rest = list(groups.items())[(page - 1) * GROUPS_PER_PAGE :]
+    groups, start = _groups(db, _own(db, id) if id else _shared(db)), (page - 1) * GROUPS_PER_PAGE
+    found = list(islice(groups, start, start + GROUPS_PER_PAGE + 1))
     shown = [
-        Group(
-            list(dict.fromkeys(same)),
-            listed(db, sorted(ids, key=lambda each: (each != id, each))[:LARGEST_GROUP]),
-        )
-        for ids, same in rest[:GROUPS_PER_PAGE]
+        Group(_same(db, ids), listed(db, sorted(ids, key=lambda each: (each != id, each))[:LARGEST_GROUP]))
+        for ids in found[:GROUPS_PER_PAGE]
     ]
-    return Duplicates(shown, len(rest) > GROUPS_PER_PAGE)
+    return Duplicates(shown, len(found) > GROUPS_PER_PAGE)
 
 
 @command(
@@ -144,28 +147,35 @@ def _merge_claims(db: Db, id: str, into_id: str) -> None:
             kept[key] = claim.id
 
 
-def _candidates(db: Db, id: str) -> list[str]:
-    found = [db.get(contacts.contacts, id).id]
-    for _, kind, value in list(_details(db, [id])):
-        if kind == "name":
-            found += search.search(db, contacts.SEARCHED, value, Tier.STAFF, limit=MOST_CANDIDATES)
-        else:
-            found += contacts.having(db, kind, value)
-    return found
+def _shared(db: Db) -> Iterator[Likeness]:
+    """What several contacts have. It is read as it is needed, so the first pages cost little."""
+    for kind in _SUREST_FIRST:
+        after = ""
+        while rows := db.all(_SHARED, kind=kind, after=after):
+            yield from ((kind, row.value) for row in rows)
+            after = rows[-1].value
 
 
-def _details(db: Db, ids: Sequence[str] | None) -> Iterator[tuple[str, ClaimKind, str]]:
-    """The names, phones and emails of some contacts, or of all."""
-    names = contacts.contacts
-    for table, owner, kind, value in (
-        (names, names.c.id, sa.literal("name"), names.c.name),
-        *((each, each.c.contact_id, each.c.kind, each.c.value) for each in (identities, claims)),
-    ):
-        yield from db.all(sa.select(owner, kind, value).where(ours(table) if ids is None else owner.in_(ids)))
+def _own(db: Db, id: str) -> list[Likeness]:
+    name = db.get(contacts.contacts, id).name
+    held = [
+        (each.kind, each.value) for each in (*contacts.identities_of(db, id), *contacts.claims_of(db, id))
+    ]
+    keys = {(kind, contacts.comparable(kind, value) or "") for kind, value in [("name", name), *held]}
+    return [(kind, key) for kind in _SUREST_FIRST for of, key in sorted(keys) if key and of == kind]
 
 
-def _comparable(kind: str, value: str) -> str | None:
-    if kind == "name":
-        words = words_of(value)
-        return " ".join(sorted(words)) if len(words) > 1 else None  # Two Anas are no reason to look.
-    return as_mobile(value) if kind in _SUREST_FIRST else None
+def _alike(db: Db, likeness: Likeness) -> frozenset[str]:
+    return frozenset(row.contact_id for row in db.all(_ALIKE, kind=likeness[0], value=likeness[1]))
+
+
+def _groups(db: Db, shared: Iterable[Likeness]) -> Iterator[frozenset[str]]:
+    seen = set()
+    for ids in (_alike(db, each) for each in shared):
+        if len(ids) > 1 and ids not in seen:
+            seen.add(ids)
+            yield ids
+
+
+def _same(db: Db, ids: frozenset[str]) -> list[ClaimKind]:
+    return list(dict.fromkeys(each[0] for each in _own(db, min(ids)) if _alike(db, each) == ids))

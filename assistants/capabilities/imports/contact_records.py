@@ -48,6 +48,9 @@ def add(db: Db, people: Mapping[str, Person]) -> None:
     )
     add_details(db, people)
     search.put_many(db, contacts.SEARCHED, entries)
+    names = [(id, "name", each.name, False) for id, each in people.items()]
+    phones = [(each.key, "phone", phone, True) for each in entries for phone in each.phones]
+    contacts.add_likenesses(db, names + phones)
 
 
 def add_details(db: Db, people: Mapping[str, Person]) -> dict[str, list[str]]:
@@ -82,7 +85,7 @@ def take_back(db: Db, ids: Collection[str]) -> None:
     rows = edits.locked(db, contacts.contacts, ids)
     unused = {row.id for row in rows if row.updated_at == row.created_at}
     for table in metadata.tables.values():
-        if unused and "contact_id" in table.c and table not in DETAILS:
+        if unused and "contact_id" in table.c and table not in (*DETAILS, contacts.likenesses):
             naming = sa.select(table.c.contact_id).where(ours(table), among(table.c.contact_id, "ids"))
             unused -= {id for (id,) in db.all(naming, ids=unused)}
     edits.delete(db, contacts.contacts, unused)
