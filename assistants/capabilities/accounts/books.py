@@ -7,7 +7,15 @@ from collections.abc import Collection, Iterable, Sequence
 
 import sqlalchemy as sa
 
-from assistants.capabilities.accounts.tables import IS_LIVE, ChargeKind, allocations, charges, payments
+from assistants.capabilities.accounts.tables import (
+    IS_LIVE,
+    UNPAID,
+    UNUSED,
+    ChargeKind,
+    allocations,
+    charges,
+    payments,
+)
 from gateway.capability.types import BY_STAFF
 from gateway.clock import now
 from gateway.db import Db, Row, lookup, ours
@@ -119,9 +127,9 @@ def balance(db: Db, contact_id: str) -> int:
 def balances() -> sa.Subquery:
     """Every contact's `balance` that is not zero, by `contact_id`."""
     owed = sa.select(charges.c.contact_id, (charges.c.amount - charges.c.paid).label("amount")).where(
-        ours(charges), IS_LIVE, charges.c.paid < charges.c.amount
+        ours(charges), sa.text(UNPAID)
     )
-    credit = sa.select(payments.c.contact_id, -payments.c.unused).where(ours(payments), payments.c.unused > 0)
+    credit = sa.select(payments.c.contact_id, -payments.c.unused).where(ours(payments), sa.text(UNUSED))
     both = sa.union_all(owed, credit).subquery()
     total = sa.func.sum(both.c.amount)
     return (

@@ -13,6 +13,11 @@ Method = Literal["cash", "transfer", "card", "other"]  # Of a payment that staff
 OPENING: ChargeKind = "opening"
 OWN_METHODS = (*get_args(Method), OPENING)  # Any other is the name of a connection.
 
+UNPAID = "voided_at IS NULL AND paid < amount"
+REFUNDED = "refunded > 0"
+NO_ORDERS = "kind != 'order'"
+UNUSED = "unused > 0"
+
 charges = table(
     "charges",
     "chg",
@@ -29,6 +34,10 @@ charges = table(
     index("assistant", "record_id", unique=True, where="voided_at IS NULL"),
     index("assistant", "contact_id", "created_at"),
     index("assistant", "created_at"),
+    # Balances and reports read these few rows from their indexes alone.
+    index("assistant", "contact_id", "amount", "paid", "voided_at", where=UNPAID),
+    index("assistant", "refunded", "record_id", "amount", "voided_at", where=REFUNDED),
+    index("assistant", "created_at", "kind", "amount", "voided_at", where=NO_ORDERS),
 )
 
 payments = table(
@@ -47,7 +56,8 @@ payments = table(
     index("assistant", "method", "reference", unique=True, where="reference IS NOT NULL"),
     index("assistant", "contact_id", "created_at"),
     index("assistant", "order_id"),
-    index("assistant", "created_at"),
+    index("assistant", "created_at", "method", "amount"),
+    index("assistant", "contact_id", "unused", where=UNUSED),
 )
 
 allocations = table(

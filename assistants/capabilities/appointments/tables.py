@@ -87,8 +87,8 @@ appointments = table(
     optional("import_key", sa.Text),
     required("revision", sa.Integer, default=0),
     required("updated_at", Instant),
-    index("assistant", "starts_at"),
-    index("contact_id", "starts_at"),
+    index("assistant", "starts_at", "status", "service_id", "resource_id"),  # The report reads it alone.
+    index("contact_id", "starts_at", "status"),
     index("assistant", "import_key", unique=True, where="import_key IS NOT NULL"),
     index("assistant", "created_at", where="is_unverified"),
 )

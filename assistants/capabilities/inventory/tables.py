@@ -16,6 +16,7 @@ products = table(
     required("supplier", sa.Text, default=""),
     required("is_published", sa.Boolean, default=True),
     index("assistant", "name_key", "id"),
+    index("assistant", "category", "name_key"),
     index("assistant", "handle", unique=True, where="handle IS NOT NULL"),
 )
 

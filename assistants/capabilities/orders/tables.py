@@ -34,9 +34,9 @@ orders = table(
     optional("lapsed_at", Instant),  # When its hold ended with nothing paid.
     index("assistant", "number", unique=True),
     index("assistant", "status", "number"),
-    index("assistant", "confirmed_at"),
+    index("assistant", "status", "confirmed_at", "total", "id"),  # The sales report reads it alone.
     index("assistant", "lapsed_at", where="lapsed_at IS NOT NULL"),
-    index("contact_id", "assistant", "number"),
+    index("contact_id", "assistant", "number", "status"),
     index("conversation_id", where="conversation_id IS NOT NULL"),
 )
 
@@ -51,5 +51,5 @@ lines = table(
     optional("sku", sa.Text),
     required("quantity", sa.Integer),
     required("price", sa.BigInteger),
-    index("order_id"),
+    index("order_id", "variant_id", "quantity", "price"),  # Likewise.
 )
