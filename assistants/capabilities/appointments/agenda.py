@@ -1,5 +1,6 @@
 """What staff do with bookings."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date as Date
 from datetime import datetime
@@ -152,7 +153,10 @@ def appointments_calendar(
         appointments.c.status != "cancelled",
     )
     rows = db.all(within.limit(MOST_IN_CALENDAR + 1))
-    used = {id for row in rows for id in bookings.held_ids(row)}
+    used: dict[str | None, list[Entry]] = defaultdict(list)
+    for row in rows[:MOST_IN_CALENDAR]:
+        for id in bookings.held_ids(row):
+            used[id].append(entry(db, row))
     resources: list[Row | None] = [
         each for each in catalog.all_resources(db) if each.is_active or each.id in used
     ]
@@ -166,8 +170,7 @@ def appointments_calendar(
 
     def column(id: str | None, name: str | None) -> Column:
         elsewhere = [Period(start, end) for whose, start, end in busy if whose in (None, id)]
-        own = [entry(db, row) for row in rows[:MOST_IN_CALENDAR] if id in bookings.held_ids(row)]
-        return Column(id, name, spans(working[id]), spans(elsewhere), own)
+        return Column(id, name, spans(working[id]), spans(elsewhere), used[id])
 
     columns = [column(each.id, each.name) if each else column(None, None) for each in resources]
     return Calendar(first, columns, len(rows) > MOST_IN_CALENDAR)
