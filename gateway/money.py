@@ -1,6 +1,8 @@
 """Exact money: stored as an integer of the currency's minor units, and never a float."""
 
+import re
 from decimal import Decimal
+from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 from babel import Locale, UnknownLocaleError
@@ -14,6 +16,10 @@ if TYPE_CHECKING:
     from gateway.assistant import Assistant
 
 LARGEST = 10**11
+
+_CODE_THEN_DIGIT = re.compile(
+    r"(?<=[A-Z])(?=\d)"
+)  # Locale data asks for a space there, which Babel leaves out.
 
 # An argument in the assistant's currency. Only `to_minor` knows how many decimals that has.
 Amount = Annotated[Decimal, Field(ge=0, le=LARGEST)]
@@ -63,16 +69,18 @@ def written(assistant: "Assistant", minor: int) -> Phrase:
 def written_amount(assistant: "Assistant", amount: Decimal) -> Phrase:
     """As people write it in the business's country, such as `$ 1.500,00`."""
     settings = assistant.settings
-    locales = (_locale(language, settings.country) for language in LANGUAGES)
     return Phrase(
-        *(
-            format_currency(amount, settings.currency, locale=each, decimal_quantization=False)
-            for each in locales
-        )
+        *(in_locale(amount, settings.currency, locale_of(each, settings.country)) for each in LANGUAGES)
     )
 
 
-def _locale(language: Language, country: str | None) -> Locale:
+def in_locale(amount: Decimal, currency: str, locale: Locale, *, is_exact: bool = True) -> str:
+    text = format_currency(amount, currency, locale=locale, decimal_quantization=not is_exact)
+    return _CODE_THEN_DIGIT.sub("\N{NO-BREAK SPACE}", text)
+
+
+@cache
+def locale_of(language: Language, country: str | None) -> Locale:
     try:
         return Locale(language, country)
     except UnknownLocaleError:

@@ -60,6 +60,15 @@ def is_landline(phone: str) -> bool:
     return phonenumbers.number_type(phonenumbers.parse(phone)) == phonenumbers.PhoneNumberType.FIXED_LINE
 
 
+def spaced(key: str) -> str:
+    """A key in its country's groups of digits, for people to read. Any other text is returned as it is."""
+    try:
+        spelled = phonenumbers.format_number(phonenumbers.parse(key), PhoneNumberFormat.INTERNATIONAL)
+    except phonenumbers.NumberParseException:
+        return key
+    return spelled if re.sub("[ -]", "", spelled) == key else key
+
+
 def is_mobile_unclear(phone: str) -> bool:
     """Whether a key is Argentine and lacks the 9: a landline, or a mobile that WhatsApp would never match."""
     return _ARGENTINE_WITHOUT_NINE.fullmatch(phone) is not None
