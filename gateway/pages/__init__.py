@@ -40,6 +40,7 @@ _HEADERS = {
 _LINK_HOLDER = Speaker(Tier.GUEST, Proof("link", ""))
 _LANGUAGE_NAMES = Phrase("English", "Español", "Português")
 _PRIVACY = Phrase("Privacy", "Privacidad", "Privacidade")
+_CANNOT_OPEN = Phrase("That did not work", "Eso no funcionó", "Isso não funcionou")
 _BAD_LINK = Phrase(
     "This link is not valid, or has expired. Ask us for a new one.",
     "Este enlace no es válido o ya venció. Pídenos uno nuevo.",
@@ -109,7 +110,13 @@ def page(handler: Callable[[web.Request, Assistant], Awaitable[web.StreamRespons
         except (Failure, StoreUnavailable) as error:
             failure = error if isinstance(error, Failure) else Unavailable()
             message = _BAD_LINK if isinstance(failure, NotFound) else failure.message
-            return _OWN.render(request, "failure.html", status=STATUS_OF_CODE[failure.code], message=message)
+            return _OWN.render(
+                request,
+                "failure.html",
+                status=STATUS_OF_CODE[failure.code],
+                title=_CANNOT_OPEN,
+                message=message,
+            )
 
     return handle
 

@@ -52,6 +52,8 @@ PAGE = {
         "Você ainda não paga nada. A próxima página explica como pagar.",
     ),
     "accept": Phrase("Accept the quote", "Aceptar la cotización", "Aceitar o orçamento"),
+    "cancel_it": Phrase("Cancel this order?", "¿Cancelar este pedido?", "Cancelar este pedido?"),
+    "keep": Phrase("Keep it", "Mantenerlo", "Manter"),
     "surely": Phrase("Yes, cancel it", "Sí, cancelarlo", "Sim, cancelar"),
     "cancel": Phrase("Cancel the order", "Cancelar el pedido", "Cancelar o pedido"),
 }
