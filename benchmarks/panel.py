@@ -34,11 +34,11 @@ BOOKED_PEOPLE = 12
 CATCHING_UP = ("inbox.index", "reports.roll_up")
 
 _PARAMETER = re.compile(r"\{(\w+)[^}]*\}")
-# Streams, downloads of attachments, and pages that answer one upload or one app's request.
-NOT_TIMED = re.compile(r"/events$|/files/|^imports/|^consent")
+# Streams, downloads, and pages that answer one upload or one app's request.
+NOT_TIMED = re.compile(r"/events$|/files/|/export$|^imports/|^consent")
 QUERIES = {
     "inbox": "view=mine view=unassigned page=500 query=helmet query=camila+saddle query=5550004242 query=no+such",
-    "dashboard": "days=7 days=90 days=90&view=table",
+    "dashboard": "days=7 days=90 days=90&view=table days=90&view=rankings",
     "appointments": "view=week",
     "appointments/new": "who={name}",
     "orders": "status=confirmed status=cancelled unpaid=true page=500 since={long_ago}&until={long_ago}",

@@ -108,7 +108,9 @@ def add_orders(db: Db, total: int) -> None:
     rows: Rows = {each: [] for each in (orders, lines, charges, payments, allocations)}
     for n in range(total):
         at = now() - timedelta(days=365 * (total - n) / total)
-        order, charge, payment = (f"{prefix}_{n:016x}" for prefix in ("ord", "chg", "pay"))
+        order, charge, payment = (
+            f"{prefix}_{chance.getrandbits(64):016x}" for prefix in ("ord", "chg", "pay")
+        )
         whose, amount = {"contact_id": chance.choice(people), "created_at": at}, 2 * PRICE
         is_paid = n % 10 > 0
         rows[orders].append(

@@ -26,6 +26,7 @@ PART = Part(
         "accepted": Phrase("Accepted", "Aceptados", "Aceitos"),
         "bookings": Phrase("Bookings", "Reservas", "Reservas"),
         "bought_or_booked": Phrase("Bought or booked", "Compraron o reservaron", "Compraram ou reservaram"),
+        "breakdown": Phrase("Breakdown", "Desglose", "Detalhamento"),
         "cache_read_tokens": Phrase(
             "Tokens read from the cache", "Tokens leídos de la caché", "Tokens lidos do cache"
         ),

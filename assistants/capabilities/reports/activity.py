@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from assistants.capabilities.appointments.tables import appointments, resources, services
 from assistants.capabilities.orders.tables import SOLD, orders
-from assistants.capabilities.reports.periods import Period, Since, Tally
+from assistants.capabilities.reports.periods import Period, Since
 from assistants.capabilities.reports.usage import usage_in
 from gateway.capability.decorators import query
 from gateway.capability.types import Trusted
@@ -16,8 +16,7 @@ from gateway.conversations import inbox
 from gateway.conversations.records import conversations
 from gateway.days import Day
 from gateway.db import Db, ours
-from gateway.executor.audit import audit
-from gateway.identity.contacts import contacts
+from gateway.identity.contacts import BEGAN_AS_LEAD, contacts
 from gateway.language import Phrase
 
 MOST_SHARES = 20
@@ -53,8 +52,8 @@ class Leads:
     since: date
     until: date
     leads: int
-    accepted: int
-    bought_or_booked: int
+    accepted: int | None
+    bought_or_booked: int | None
     days: list[DayCount]
 
 
@@ -80,32 +79,33 @@ class Handoffs:
 @query(
     scopes=["reports:read"], title=Phrase("Bookings report", "Informe de reservas", "Relatório de reservas")
 )
-def reports_bookings(db: Db, since: Since = None, until: Day | None = None, daily: bool = False) -> Bookings:
+def reports_bookings(
+    db: Db, since: Since = None, until: Day | None = None, daily: bool = False, breakdown: bool = True
+) -> Bookings:
     """Bookings that start in a period, which may be in the future. `bookings` leaves out the cancelled."""
     period, starts_at = Period.of(db, since, until), appointments.c.starts_at
-    is_kept = appointments.c.status != "cancelled"
-    statuses = period.tally(starts_at, by=appointments.c.status).by_key
-    kept = period.tally(starts_at, is_kept)
+    by_status = period.tally(starts_at, by=appointments.c.status)
+    statuses, by_id = by_status.by_key, Counter[str]()
+    if breakdown:
+        links = (appointments.c.service_id, appointments.c.resource_id)
+        kept = period.select(starts_at, *links, sa.func.count()).where(appointments.c.status != "cancelled")
+        for *ids, count in db.all(kept.group_by(*links)):
+            by_id.update(dict.fromkeys(filter(None, ids), count))
 
-    def shares(table: sa.Table, link: sa.Column[str]) -> list[Share]:
-        counted = (
-            period.select(starts_at, table.c.name, sa.func.count())
-            .join(table, table.c.id == link)
-            .where(is_kept)
-        )
-        ranked = counted.group_by(table.c.id, table.c.name).order_by(sa.func.count().desc(), table.c.name)
-        return [Share(*row) for row in db.all(ranked.limit(MOST_SHARES))]
+    def shares(table: sa.Table) -> list[Share]:
+        named = [Share(row.name, by_id[id]) for id, row in db.find_all(table, by_id).items()]
+        return sorted(named, key=lambda each: (-each.count, each.name))[:MOST_SHARES]
 
     return Bookings(
         period.since,
         period.until,
-        kept.total,
+        statuses.total() - statuses["cancelled"],
         statuses["completed"],
         statuses["no_show"],
         statuses["cancelled"],
-        shares(services, appointments.c.service_id),
-        shares(resources, appointments.c.resource_id),
-        _series(period, kept, daily),
+        shares(services),
+        shares(resources),
+        [DayCount(day, by_status.on(day) - by_status.days[day]["cancelled"]) for day in period.days if daily],
     )
 
 
@@ -113,21 +113,22 @@ def reports_bookings(db: Db, since: Since = None, until: Day | None = None, dail
     scopes=["reports:read"],
     title=Phrase("Leads report", "Informe de interesados", "Relatório de interessados"),
 )
-def reports_leads(db: Db, since: Since = None, until: Day | None = None, daily: bool = False) -> Leads:
+def reports_leads(
+    db: Db, since: Since = None, until: Day | None = None, daily: bool = False, breakdown: bool = True
+) -> Leads:
     """How many people left their details in a period, and how many of them have since bought or booked."""
     period = Period.of(db, since, until)
-    has_ordered = sa.exists().where(orders.c.contact_id == contacts.c.id, orders.c.status.in_(SOLD))
-    has_booked = sa.exists().where(
+    has_ordered = sa.exists(1).where(orders.c.contact_id == contacts.c.id, orders.c.status.in_(SOLD))
+    has_booked = sa.exists(1).where(
         appointments.c.contact_id == contacts.c.id, appointments.c.status != "cancelled"
     )
-    leads, accepted, won = period.tallies(
-        contacts.c.created_at,
-        contacts.c.began_as_lead,
-        of=[1, *(sa.case((each, 1), else_=0) for each in (~contacts.c.is_lead, has_ordered | has_booked))],
+    outcomes = [sa.case((each, 1), else_=0) for each in (~contacts.c.is_lead, has_ordered | has_booked)]
+    leads, *fared = period.tallies(
+        contacts.c.created_at, sa.text(BEGAN_AS_LEAD), of=[1, *outcomes] if breakdown else [1]
     )
-    return Leads(
-        period.since, period.until, leads.total, accepted.total, won.total, _series(period, leads, daily)
-    )
+    accepted, won = (each.total for each in fared) if breakdown else (None, None)
+    days = [DayCount(day, leads.on(day)) for day in period.days if daily]
+    return Leads(period.since, period.until, leads.total, accepted, won, days)
 
 
 @query(
@@ -166,11 +167,6 @@ def reports_conversations(
 def reports_handoffs(db: Db, since: Since = None, until: Day | None = None, daily: bool = False) -> Handoffs:
     """The conversations in which a person was asked for. Each counts once a day."""
     period = Period.of(db, since, until)
-    was_asked = (audit.c.capability == "handoff_request", audit.c.outcome == "ok")
-    asked = period.distinct(audit.c.created_at, audit.c.conversation_id, *was_asked)
-    days = [DayCount(*each) for each in asked.items()]
-    return Handoffs(period.since, period.until, sum(each.count for each in days), days if daily else [])
-
-
-def _series(period: Period, tally: Tally, is_wanted: bool) -> list[DayCount]:
-    return [DayCount(day, tally.on(day)) for day in period.days if is_wanted]
+    asked = Counter({day: used["handoffs"] for day, used in usage_in(period).items()})
+    days = [DayCount(day, asked[day]) for day in period.days if daily]
+    return Handoffs(period.since, period.until, asked.total(), days)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Any, Self
 
@@ -45,7 +46,7 @@ class Period:
             raise InvalidArguments(BAD_PERIOD)
         return cls(db, since, until)
 
-    @property
+    @cached_property
     def days(self) -> list[date]:
         return [self.since + timedelta(days=each) for each in range((self.until - self.since).days + 1)]
 
@@ -54,12 +55,14 @@ class Period:
         conditions = (ours(moment.table), *within(self.db.assistant, moment, self.since, self.until))
         return sa.select(*columns).select_from(moment.table).where(*conditions)
 
-    def tally(self, moment: sa.Column[Any], *conditions: Condition, of: Any = 1, by: Any = "") -> "Tally":
+    def tally(
+        self, moment: sa.Column[Any], *conditions: Condition | sa.TextClause, of: Any = 1, by: Any = ""
+    ) -> "Tally":
         """Counts rows, or adds up `of`, for each day and each value of `by`."""
         return self.tallies(moment, *conditions, of=[of], by=by)[0]
 
     def tallies(
-        self, moment: sa.Column[Any], *conditions: Condition, of: Sequence[Any], by: Any = ""
+        self, moment: sa.Column[Any], *conditions: Condition | sa.TextClause, of: Sequence[Any], by: Any = ""
     ) -> list["Tally"]:
         number, days = self._day_number(moment), self.days
         groups = [number] if isinstance(by, str) else [number, by]
@@ -70,20 +73,7 @@ class Period:
                 tally.days[days[index]][by if isinstance(by, str) else key] += int(amount or 0)
         return tallies
 
-    def distinct(
-        self, moment: sa.Column[Any], column: sa.Column[Any], *conditions: Condition
-    ) -> dict[date, int]:
-        """For every day, how many different values of `column` it has."""
-        bounds = sa.values(sa.column("starts", sa.BigInteger), sa.column("ends", sa.BigInteger), name="days")
-        days, at = bounds.data(self._bounds).cte(), sa.type_coerce(moment, sa.BigInteger)
-        # Each day reads its own stretch of the index. Grouping would sort the whole period first.
-        count = sa.select(sa.func.count(column.distinct())).where(
-            ours(moment.table), at >= days.c.starts, at < days.c.ends, *conditions
-        )
-        counts = self.db.run(sa.select(count.scalar_subquery()).select_from(days).order_by(days.c.starts))
-        return dict(zip(self.days, counts.scalars(), strict=True))
-
-    @property
+    @cached_property
     def _bounds(self) -> list[tuple[int, int]]:
         """When each day starts and ends, as instants are stored."""
         days = (*self.days, self.until + timedelta(days=1))

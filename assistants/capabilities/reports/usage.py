@@ -18,6 +18,7 @@ from gateway.conversations.history import turns
 from gateway.conversations.records import conversations
 from gateway.days import day_of, start_of
 from gateway.db import Db, lookup, ours
+from gateway.executor.audit import audit
 from gateway.store.schema import Instant, Json, index, required, table
 
 SETTLES_IN = timedelta(hours=1)  # By then, every turn that began on the day has ended.
@@ -35,6 +36,7 @@ class Usage(TypedDict):
     turns: int  # Customers' only.
     # Their conversations, by channel and then by the days since each one's last turn. "0" if this was its first day.
     conversations: dict[str, Counter[str]]
+    handoffs: int  # The conversations in which a person was asked for.
     models: dict[str, list[int]]  # Everyone's turns, then their tokens of each kind.
 
 
@@ -57,6 +59,13 @@ _BY_MODEL = (
     sa.select(turns.c.model, sa.func.count(), *(sa.func.sum(turns.c[kind]) for kind in spend.TOKEN_KINDS))
     .where(*_ON_THE_DAY, turns.c.model.is_not(None))
     .group_by(turns.c.model)
+)
+_HANDOFFS = sa.select(sa.func.count(audit.c.conversation_id.distinct())).where(
+    ours(audit),
+    audit.c.capability == "handoff_request",
+    audit.c.outcome == "ok",
+    audit.c.created_at >= _STARTS,
+    audit.c.created_at < _ENDS,
 )
 _NEXT_TURN = sa.select(sa.func.min(turns.c.created_at)).where(*_ON_THE_DAY)
 _STORED = lookup(usage_days).where(usage_days.c.day.between(sa.bindparam("since"), sa.bindparam("until")))
@@ -93,7 +102,8 @@ def _bounds(db: Db, since: date, until: date) -> dict[str, object]:
 def _count(db: Db, day: date) -> Usage:
     bounds = _bounds(db, day, day)
     models = {model: [int(each or 0) for each in sums] for model, *sums in db.all(_BY_MODEL, **bounds)}
-    usage = Usage(turns=0, conversations=defaultdict(Counter), models=models)
+    handoffs = db.run(_HANDOFFS, **bounds).scalar_one()
+    usage = Usage(turns=0, conversations=defaultdict(Counter), handoffs=handoffs, models=models)
     for channel, taken, last_before in db.all(_BY_CONVERSATION, **bounds):
         gap = (day - day_of(db.assistant, last_before)).days if last_before else 0
         usage["turns"] += taken
