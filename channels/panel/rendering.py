@@ -1,17 +1,18 @@
 """Templates, and the words, dates and amounts in them, in the reader's language."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import babel.dates
 import babel.numbers
 import jinja2
-from babel import Locale, localedata
+from babel import Locale
 
 from channels.panel.forms import Form
+from gateway import money, phones
 from gateway.clock import now
 from gateway.executor.wording import word_for
 from gateway.language import Language, Phrase, said
@@ -21,8 +22,16 @@ if TYPE_CHECKING:
 
 STATIC = "/static/panel"
 
-_USUAL_LOCALE = {"en": "en", "es": "es_419", "pt": "pt_BR"}
 _JUST_NOW = Phrase("now", "ahora", "agora")
+
+# A calendar or a table writes the same few days, counts and times over and over.
+_day = lru_cache(4096)(babel.dates.format_date)
+_number = lru_cache(4096)(babel.numbers.format_decimal)
+
+
+@cache
+def _time(minute: time, locale: Locale) -> str:
+    return babel.dates.format_time(minute, "short", locale=locale)
 
 
 class Show:
@@ -31,7 +40,7 @@ class Show:
     def __init__(self, visit: "Arrival") -> None:
         self._settings = visit.assistant.settings
         self._language = visit.language
-        self.locale = _locale(visit.language, self._settings.country)
+        self.locale = money.locale_of(visit.language, self._settings.country)
 
     def local(self, moment: datetime | str | None = None) -> datetime:
         """On the business's clock. Without a moment, now."""
@@ -43,10 +52,16 @@ class Show:
         if not value:
             return "—"
         day = self.local(value).date() if isinstance(value, str | datetime) else value
-        return babel.dates.format_date(day, format, self.locale)
+        return _day(day, format, self.locale)
 
     def time(self, moment: datetime | str | None) -> str:
-        return babel.dates.format_time(self.local(moment), "short", locale=self.locale) if moment else "—"
+        return (
+            _time(self.local(moment).time().replace(second=0, microsecond=0), self.locale) if moment else "—"
+        )
+
+    def clock(self, text: str) -> str:
+        """Of a time such as "15:00"."""
+        return _time(time.fromisoformat(text), self.locale)
 
     def moment(self, moment: datetime | str | None) -> str:
         return f"{self.day(moment)}, {self.time(moment)}" if moment else "—"
@@ -71,7 +86,7 @@ class Show:
         return babel.dates.format_timedelta(distance, add_direction=True, format="short", locale=self.locale)
 
     def number(self, value: float | str | None) -> str:
-        return "—" if value is None else babel.numbers.format_decimal(Decimal(str(value)), locale=self.locale)
+        return "—" if value is None else _number(Decimal(str(value)), locale=self.locale)
 
     def compact(self, value: Decimal) -> str:
         """For an axis: 1.5M."""
@@ -81,8 +96,9 @@ class Show:
         """Of major units, such as "12.50"."""
         if amount is None:
             return "—"
-        currency = currency or self._settings.currency
-        return babel.numbers.format_currency(Decimal(str(amount)), currency, locale=self.locale)
+        return money.in_locale(
+            Decimal(str(amount)), currency or self._settings.currency, self.locale, is_exact=False
+        )
 
 
 def render(template: str, visit: "Arrival", values: dict[str, Any]) -> str:
@@ -130,10 +146,5 @@ def _environment(language: Language) -> jinja2.Environment:
         ),
     )
     environment.filters["zip"] = lambda first, second: list(zip(first, second, strict=True))
+    environment.filters["spaced"] = lambda key: key and phones.spaced(key)
     return environment
-
-
-@cache
-def _locale(language: Language, country: str | None) -> Locale:
-    regional = f"{language}_{country}"
-    return Locale.parse(regional if localedata.exists(regional) else _USUAL_LOCALE[language])

@@ -1,5 +1,6 @@
 """Where bookings go on the calendar. Heights are minutes on the business's clock, and widths are percentages."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -7,6 +8,7 @@ from typing import Any
 
 DAY_MINUTES = 24 * 60
 _USUAL_MINUTES = (9 * 60, 18 * 60)
+_NARROWEST = 33
 _LEAST_MINUTES = 20  # A shorter booking is drawn this long, to fit a line of text.
 
 Record = dict[str, Any]
@@ -29,12 +31,26 @@ class Column:
     busy: list[Block]
     bookings: list[Block]
 
+    @property
+    def is_crowded(self) -> bool:
+        return any(each.width < _NARROWEST for each in self.bookings)
+
+    def by_hour(self) -> list[Block]:
+        """In place of bookings that would be too narrow to read: how many start in each hour."""
+        counts = Counter(each.start // 60 for each in self.bookings)
+        return [Block(hour * 60, hour * 60 + 60, {"count": count}) for hour, count in counts.items()]
+
 
 def column_of(day: date, calendars: Sequence[Record]) -> Column:
     """One day of some people's or rooms' calendars, together."""
+    eve, morrow = (str(day + timedelta(days=each)) for each in (-1, 1))
+
+    def is_near(record: Record) -> bool:
+        """By its text alone, since each day of a week looks at all of the week's. No booking outlasts a day."""
+        return bool(record["starts_at"] < morrow and record.get("ends_at", record["starts_at"]) > eve)
 
     def blocks(key: str) -> list[Block]:
-        found = (_on(day, record) for calendar in calendars for record in calendar[key])
+        found = (_on(day, record) for calendar in calendars for record in calendar[key] if is_near(record))
         return sorted(filter(None, found), key=lambda each: (each.start, -each.end))
 
     # One that takes a person and a room is in the calendars of both.

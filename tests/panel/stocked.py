@@ -13,6 +13,7 @@ WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 WITHOUT_RECORDS = [
     *(
         "dashboard",
+        "dashboard?view=rankings",
         "dashboard?view=table&days=7",
         "appointments",
         "appointments?view=week",

@@ -114,7 +114,7 @@ async def test_a_claim_says_what_it_opens_and_a_duplicate_is_merged_exported_and
     await ana.submit(screen, "contacts_accept_claim", is_mobile="true")
     screen = await ana.submit(await ana.get(f"contacts/{it.lead}/merge"), "contacts_merge")
     assert screen.path.endswith(it.contact)
-    assert "+5491155500122" in screen.text
+    assert "+54 9 11 5550-0122" in screen.text
     exported = await ana.get(f"contacts/{it.contact}/export")
     assert "attachment" in exported.headers["Content-Disposition"]
     assert "Rides daily" in str(json.loads(exported.html))
@@ -168,7 +168,7 @@ async def test_a_free_time_is_booked_moved_and_cancelled(shop, ana, it):
     screen = await ana.submit(taken, "appointments_create", time="11:00", phone="+5491155500144")
     id = screen.path.rpartition("/")[2]
     assert (await shop.data("appointments_get", id=id))["starts_at"].startswith(f"{it.day}T11:00")
-    screen = await ana.get(link(await ana.get(f"appointments/{id}/move?date={it.day}"), "15:00"))
+    screen = await ana.get(link(await ana.get(f"appointments/{id}/move?date={it.day}"), "3:00"))
     screen = await ana.submit(screen, "appointments_move", tell_customer="false")
     assert "has not been told" in screen.text
     assert (await shop.data("appointments_get", id=id))["starts_at"].startswith(f"{it.day}T15:00")

@@ -86,7 +86,7 @@ async def test_a_free_time_replaces_the_typed_one_and_keeps_the_rest(browser, sh
     await page.goto(f"{shop.url}{PANEL}appointments/new?date={it.day}")
     await page.locator("#when [name=date]").fill("2100-01-01")
     await page.locator("[name=note]").fill("Bring the basket")
-    await choose(page, "15:00")
+    await choose(page, "3:00\N{NARROW NO-BREAK SPACE}PM")
     await choose_camila(page)
     await choose(page, "Book", "button")
     booking = await shop.data("appointments_get", id=page.url.rpartition("/")[2])

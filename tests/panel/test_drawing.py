@@ -49,3 +49,12 @@ def test_a_booking_past_midnight_shows_on_both_days():
     late = [calendar(("2030-01-31T23:00:00-03:00", 120))]
     first, second = (column_of(day, late) for day in (date(2030, 1, 31), date(2030, 2, 1)))
     assert (hours_of([first]), hours_of([second])) == (range(23, 24), range(1))
+
+
+def test_a_day_too_crowded_to_read_is_counted_by_the_hour():
+    def day_with(at_ten):
+        times = [("2030-01-31T10:15:00-03:00", 30 + each) for each in range(at_ten)]
+        return column_of(date(2030, 1, 31), [calendar(*times, ("2030-01-31T12:00:00-03:00", 60))])
+
+    assert (day_with(3).is_crowded, day_with(4).is_crowded) == (False, True)
+    assert [(each.start, each.record["count"]) for each in day_with(4).by_hour()] == [(600, 4), (720, 1)]

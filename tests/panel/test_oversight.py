@@ -135,7 +135,7 @@ async def test_a_notice_shows_only_while_its_member_has_the_rights_they_had(work
 
     opened = await marta.get("notices")
     assert "wobbly wheel" in opened.text
-    await marta.get(re.search(r'href="([^"]*)">Open<', opened.html)[1])
+    await marta.get(re.search(r'"opener" href="([^"]*)"', opened.html)[1])
     assert ["Unread" in each.text for each in (opened, await marta.get("notices"))] == [True, False]
     await workshop.data("team_update", id=marta.id, role="mechanic")
     assert "wobbly wheel" not in (await marta.get("notices")).text
@@ -217,5 +217,5 @@ async def test_a_code_from_the_team_page_enrols_a_handset(workshop, twilio):
     await twilio.handset(MARTAS_PHONE).ask(re.search(r"TG-\w+-\w+", shown.html)[0])
 
     screen = await ana.get(f"team/{marta.id}")
-    assert f"{MARTAS_PHONE} Enrolled" in screen.text
+    assert "+54 9 11 5550-0111 Enrolled" in screen.text
     assert MARTAS_PHONE not in (await ana.submit(screen, "team_forget_handset")).text

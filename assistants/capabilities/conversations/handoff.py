@@ -13,7 +13,7 @@ from gateway.conversations import handoff, records
 from gateway.db import Db
 from gateway.errors import NotFound, Refused
 from gateway.events import EventKind
-from gateway.executor.wording import moment_of, one_line
+from gateway.executor.wording import moment_of, one_line, word_for
 from gateway.language import Phrase, joined
 from gateway.notices import Notice
 
@@ -75,7 +75,9 @@ def handoff_request(
         about = {"channel": conversation.channel, "contact_id": conversation.contact_id}
         db.emit(HANDOFF_REQUESTED.name, conversation_id=conversation_id, reason=reason, **about)
         quoted = [f"“{one_line(reason)}”"] if reason else []
-        text = joined("\n", [WANTS_A_PERSON.format(channel=conversation.channel), *quoted])
+        text = joined(
+            "\n", [WANTS_A_PERSON.format(channel=word_for(db.assistant, conversation.channel)), *quoted]
+        )
         link = f"inbox/{conversation_id}"
         db.notify(Notice(text, scopes=["conversations:read"], link=link, contact_id=conversation.contact_id))
     hours = opening(db)

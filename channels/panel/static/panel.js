@@ -17,4 +17,9 @@ document.addEventListener("click", async ({ target }) => {
   button.textContent = button.dataset.copy;
 });
 
+for (const tab of document.querySelectorAll(".tabs > [aria-current]")) {
+  const hidden = tab.getBoundingClientRect().right - tab.parentNode.getBoundingClientRect().right;
+  if (hidden > 0) tab.parentNode.scrollLeft += hidden + 24;
+}
+document.querySelector(".areas [aria-current]")?.scrollIntoView({ block: "nearest" });
 (document.querySelector("[aria-invalid]") ?? document.querySelector("[role=alert]"))?.scrollIntoView({ block: "center" });

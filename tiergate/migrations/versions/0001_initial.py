@@ -231,6 +231,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_charges")),
     )
     op.create_index(
+        op.f("ix_charges_assistant_contact_id_amount_paid_voided_at"),
+        "charges",
+        ["assistant", "contact_id", "amount", "paid", "voided_at"],
+        unique=False,
+        sqlite_where=sa.text("voided_at IS NULL AND paid < amount"),
+        postgresql_where=sa.text("voided_at IS NULL AND paid < amount"),
+    )
+    op.create_index(
         op.f("ix_charges_assistant_contact_id_created_at"),
         "charges",
         ["assistant", "contact_id", "created_at"],
@@ -247,12 +255,28 @@ def upgrade() -> None:
         postgresql_where=None,
     )
     op.create_index(
+        op.f("ix_charges_assistant_created_at_kind_amount_voided_at"),
+        "charges",
+        ["assistant", "created_at", "kind", "amount", "voided_at"],
+        unique=False,
+        sqlite_where=sa.text("kind != 'order'"),
+        postgresql_where=sa.text("kind != 'order'"),
+    )
+    op.create_index(
         op.f("ix_charges_assistant_record_id"),
         "charges",
         ["assistant", "record_id"],
         unique=True,
         sqlite_where=sa.text("voided_at IS NULL"),
         postgresql_where=sa.text("voided_at IS NULL"),
+    )
+    op.create_index(
+        op.f("ix_charges_assistant_refunded_record_id_amount_voided_at"),
+        "charges",
+        ["assistant", "refunded", "record_id", "amount", "voided_at"],
+        unique=False,
+        sqlite_where=sa.text("refunded > 0"),
+        postgresql_where=sa.text("refunded > 0"),
     )
     op.create_table(
         "confirmations",
@@ -315,6 +339,14 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=None,
         postgresql_where=None,
+    )
+    op.create_index(
+        op.f("ix_contacts_assistant_created_at_is_lead_began_as_lead_id"),
+        "contacts",
+        ["assistant", "created_at", "is_lead", "began_as_lead", "id"],
+        unique=False,
+        sqlite_where=sa.text("began_as_lead"),
+        postgresql_where=sa.text("began_as_lead"),
     )
     op.create_index(
         op.f("ix_contacts_assistant_is_lead_created_at"),
@@ -703,14 +735,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_orders")),
     )
     op.create_index(
-        op.f("ix_orders_assistant_confirmed_at"),
-        "orders",
-        ["assistant", "confirmed_at"],
-        unique=False,
-        sqlite_where=None,
-        postgresql_where=None,
-    )
-    op.create_index(
         op.f("ix_orders_assistant_lapsed_at"),
         "orders",
         ["assistant", "lapsed_at"],
@@ -727,6 +751,14 @@ def upgrade() -> None:
         postgresql_where=None,
     )
     op.create_index(
+        op.f("ix_orders_assistant_status_confirmed_at_total_id"),
+        "orders",
+        ["assistant", "status", "confirmed_at", "total", "id"],
+        unique=False,
+        sqlite_where=None,
+        postgresql_where=None,
+    )
+    op.create_index(
         op.f("ix_orders_assistant_status_number"),
         "orders",
         ["assistant", "status", "number"],
@@ -735,9 +767,9 @@ def upgrade() -> None:
         postgresql_where=None,
     )
     op.create_index(
-        op.f("ix_orders_contact_id_assistant_number"),
+        op.f("ix_orders_contact_id_assistant_number_status"),
         "orders",
-        ["contact_id", "assistant", "number"],
+        ["contact_id", "assistant", "number", "status"],
         unique=False,
         sqlite_where=None,
         postgresql_where=None,
@@ -832,9 +864,17 @@ def upgrade() -> None:
         postgresql_where=None,
     )
     op.create_index(
-        op.f("ix_payments_assistant_created_at"),
+        op.f("ix_payments_assistant_contact_id_unused"),
         "payments",
-        ["assistant", "created_at"],
+        ["assistant", "contact_id", "unused"],
+        unique=False,
+        sqlite_where=sa.text("unused > 0"),
+        postgresql_where=sa.text("unused > 0"),
+    )
+    op.create_index(
+        op.f("ix_payments_assistant_created_at_method_amount"),
+        "payments",
+        ["assistant", "created_at", "method", "amount"],
         unique=False,
         sqlite_where=None,
         postgresql_where=None,
@@ -869,6 +909,14 @@ def upgrade() -> None:
         sa.Column("supplier", sa.Text(), nullable=False),
         sa.Column("is_published", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_products")),
+    )
+    op.create_index(
+        op.f("ix_products_assistant_category_name_key"),
+        "products",
+        ["assistant", "category", "name_key"],
+        unique=False,
+        sqlite_where=None,
+        postgresql_where=None,
     )
     op.create_index(
         op.f("ix_products_assistant_handle"),
@@ -1304,17 +1352,17 @@ def upgrade() -> None:
         postgresql_where=sa.text("import_key IS NOT NULL"),
     )
     op.create_index(
-        op.f("ix_appointments_assistant_starts_at"),
+        op.f("ix_appointments_assistant_starts_at_status_service_id_resource_id"),
         "appointments",
-        ["assistant", "starts_at"],
+        ["assistant", "starts_at", "status", "service_id", "resource_id"],
         unique=False,
         sqlite_where=None,
         postgresql_where=None,
     )
     op.create_index(
-        op.f("ix_appointments_contact_id_starts_at"),
+        op.f("ix_appointments_contact_id_starts_at_status"),
         "appointments",
-        ["contact_id", "starts_at"],
+        ["contact_id", "starts_at", "status"],
         unique=False,
         sqlite_where=None,
         postgresql_where=None,
@@ -1408,6 +1456,35 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_contact_identities_contact_id"),
         "contact_identities",
+        ["contact_id"],
+        unique=False,
+        sqlite_where=None,
+        postgresql_where=None,
+    )
+    op.create_table(
+        "contact_likenesses",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("assistant", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("contact_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["contact_id"], ["contacts.id"], name=op.f("fk_contact_likenesses_contact_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_contact_likenesses")),
+    )
+    op.create_index(
+        op.f("ix_contact_likenesses_assistant_kind_value_contact_id"),
+        "contact_likenesses",
+        ["assistant", "kind", "value", "contact_id"],
+        unique=False,
+        sqlite_where=None,
+        postgresql_where=None,
+    )
+    op.create_index(
+        op.f("ix_contact_likenesses_contact_id"),
+        "contact_likenesses",
         ["contact_id"],
         unique=False,
         sqlite_where=None,
@@ -1661,9 +1738,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_order_lines")),
     )
     op.create_index(
-        op.f("ix_order_lines_order_id"),
+        op.f("ix_order_lines_order_id_variant_id_quantity_price"),
         "order_lines",
-        ["order_id"],
+        ["order_id", "variant_id", "quantity", "price"],
         unique=False,
         sqlite_where=None,
         postgresql_where=None,
