@@ -103,9 +103,13 @@ class Db:
         usual = {**defaults, "created_at": now(), **alike, "assistant": self.assistant.id}
         shared = {name: value for name, value in usual.items() if name not in given}
         insert_rows(self.connection, table, list(given), list(zip(*given.values(), strict=True)), **shared)
-        if self.is_postgres and len(rows) >= _MANY_ROWS:
-            measure_if_stale(self.connection, table, self.assistant.id)
+        self.note_growth(table, len(rows))
         return given["id"]
+
+    def note_growth(self, table: sa.Table, rows: int) -> None:
+        """Or PostgreSQL would go on with the plans that it made for a small table."""
+        if self.is_postgres and rows >= _MANY_ROWS:
+            measure_if_stale(self.connection, table, self.assistant.id)
 
     def insert_if_new(self, table: sa.Table, /, **values: Any) -> str | None:
         """Insert, unless a unique index already holds such a row."""

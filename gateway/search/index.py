@@ -7,7 +7,7 @@ from functools import partial
 
 from gateway.db import Db
 from gateway.policy import Tier
-from gateway.search import postings, sql
+from gateway.search import postings, sql, tables
 from gateway.search.tables import RANK
 from gateway.search.words import STOP_WORDS, likeliest_language, phone_term, stem, words_of
 from gateway.store.bulk import listed
@@ -42,6 +42,7 @@ def put_many(db: Db, kind: str, entries: Iterable[Entry]) -> None:
     language = db.assistant.settings.language
     pending = {entry.key: (RANK[entry.floor], _weights(entry, language)) for entry in entries}
     new = _insert_new(db, kind, pending)
+    db.note_growth(tables.entries, len(new))
     if db.backlog:
         db.after_commit(partial(db.backlog.add, kind, new))
     else:

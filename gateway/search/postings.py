@@ -1,13 +1,13 @@
 """Postings on their way to the index."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import orjson
 
 from gateway.db import Db
-from gateway.search import sql
+from gateway.search import sql, tables
 
 _PIECE = 500  # Postings.
 
@@ -40,10 +40,11 @@ def write(db: Db, kind: str, weights: Mapping[int, Mapping[str, int]]) -> None:
     write_pieces(db, [Piece(kind, terms)] if terms else [])
 
 
-def write_pieces(db: Db, pieces: Iterable[Piece]) -> None:
+def write_pieces(db: Db, pieces: Sequence[Piece]) -> None:
     """Postings of an entry that has been removed or replaced meanwhile are left out."""
     for kind, terms in pieces:
         db.all(sql.of(db).insert_postings, kind=kind, rows=orjson.dumps(terms).decode())
+    db.note_growth(tables.postings, sum(len(each) for piece in pieces for each in piece.terms.values()))
 
 
 def _file(terms: dict[str, list[int]], weights: Mapping[int, Mapping[str, int]]) -> None:
