@@ -61,14 +61,13 @@ def show_outcome(turn: Turn, name: str, outcome: Outcome, *, is_command: bool) -
 
 def show_mistake(turn: Turn, message: str) -> str:
     """The validator writes for programs, in English: `parameter: why; parameter: why`."""
-    language, problems = turn.conversation.language, _PROBLEM.findall(message)
-    if not (problems and _PROBLEM.match(message)):
+    if not _PROBLEM.match(message):
         return markdown.escape(message)
-    lines = (
-        f"{said(word_for(turn.assistant, name), language)}: {why if language == 'en' else phrases.NOT_VALID[language]}"
-        for name, why in dict(reversed(problems)).items()
-    )
-    return "\n".join(map(markdown.escape, reversed(list(lines))))
+    language, lines = turn.conversation.language, []
+    for name, why in _PROBLEM.findall(message):
+        word = said(word_for(turn.assistant, name), language)
+        lines.append(markdown.escape(f"{word}: {why if language == 'en' else phrases.NOT_VALID[language]}"))
+    return "\n".join(dict.fromkeys(lines))
 
 
 def _currencies(value: Any) -> set[str]:

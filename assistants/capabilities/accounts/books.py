@@ -157,12 +157,13 @@ def allocate(db: Db, payment_id: str, to: Iterable[Row], *, from_credit: bool = 
 
 
 def use_credit(db: Db, contact_id: str | None) -> None:
-    if contact_id:
-        for payment in db.all(_CREDIT, contact_id=contact_id):
-            its_own_first = sorted(
-                unpaid(db, contact_id), key=lambda row: row.record_id != (payment.order_id or "")
-            )
-            allocate(db, payment.id, its_own_first, from_credit=True)
+    """Pay a contact's unpaid charges from their credit, the oldest of each first."""
+    for payment in db.all(_CREDIT, contact_id=contact_id) if contact_id else ():
+        owed = unpaid(db, payment.contact_id)
+        if not owed:
+            return
+        its_own_first = sorted(owed, key=lambda row: row.record_id != (payment.order_id or ""))
+        allocate(db, payment.id, its_own_first, from_credit=True)
 
 
 def use_credit_of_all(db: Db, contact_ids: Collection[str]) -> None:
@@ -203,7 +204,7 @@ def remove_payment(db: Db, payment: Row) -> None:
 
 
 def _cover(db: Db, charge_id: str) -> None:
-    """What was paid for its own order goes first, or refunding that would take the customer's other credit."""
+    """Pay a charge from credit. Payments made for its order go first, so that refunding them spares the rest."""
     row = db.get(charges, charge_id)
     for payment in db.all(_MADE_FOR, order_id=row.record_id) if row.kind == "order" else ():
         if payment.contact_id == row.contact_id:
@@ -212,6 +213,7 @@ def _cover(db: Db, charge_id: str) -> None:
 
 
 def _unpay(db: Db, row: Row, amount: int) -> None:
+    """Turn that much of what was paid of a charge back into credit."""
     for each in db.all(_OF_CHARGE, charge_id=row.id):
         if amount > 0:
             _take_back(db, each, min(amount, each.amount))

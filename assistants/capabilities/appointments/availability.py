@@ -143,18 +143,19 @@ class Search:
         return start >= self.earliest - MINUTE if self.by_staff else start in self._offers(groups, day)
 
     def _best_of(self, able: dict[str | None, Timetable], day: Period, start: datetime) -> str | None:
-        """Whichever it has already. Or else the least busy of those on whose own steps it falls, to leave no gaps."""
+        """The one that it has already, or else the least busy. One for whom that start leaves no gap comes first."""
         held = (self.moving.resource_id, self.moving.room_id) if self.moving else ()
-        return min(able, key=lambda id: (id not in held, start not in self._starts(able[id], day), able[id].load(day)))
+        return min(
+            able,
+            key=lambda id: (id not in held, start not in self._starts(able[id], day), able[id].load(day)),
+        )
 
     def _starts(self, timetable: Timetable, day: Period) -> list[datetime]:
         return timetable.starts(day, self.size, self.rules.step_minutes * MINUTE)
 
     def _offers(self, groups: Groups, day: Period) -> set[datetime]:
         willing = [[each for each in group.values() if self._is_within_share(each, day)] for group in groups]
-        proposed = [
-            {start for each in group for start in self._starts(each, day)} for group in willing
-        ]
+        proposed = [{start for each in group for start in self._starts(each, day)} for group in willing]
         return {
             start
             for start in set().union(*proposed)

@@ -70,9 +70,7 @@ class Overview:
 class FreeDay:
     date: Date
     weekday: Weekday
-    free_times: (
-        Trusted  # Joined, which takes half the tokens of a list. An ellipsis says that there are more.
-    )
+    free_times: Trusted  # Joined, which takes half the tokens of a list. An ellipsis says there are more.
 
 
 @dataclass

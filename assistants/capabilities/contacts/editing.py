@@ -146,7 +146,7 @@ def _complete(db: Db, call: Call, id: str, details: leads.Details) -> None:
 
 
 def _replace(db: Db, call: Call, id: str, kind: Handle, value: str) -> None:
-    """The first phone or email gives way to another, or to none. Sending it unchanged changes nothing."""
+    """Replace a contact's main phone or email, or with "" remove it. From foreign text it is only a claim."""
     held = [each for each in contacts.identities_of(db, id) if each.kind == kind]
     if value and call.author != BY_STAFF:
         if value not in (each.value for each in held):

@@ -100,7 +100,7 @@ def forget_conversations(db: Db, survey: Survey) -> None:
             db.update(turns, turn.id, memory=None, own_words=None, names=None)
 
 
-def forget_news(db: Db, survey: Survey) -> None:
+def forget_notices(db: Db, survey: Survey) -> None:
     """Notices, the sends that took them to the team, and work that was still to be done."""
     traces, deleted = survey.traces, []
     for notice, is_about in survey.rows_in(db, _NOTICES):

@@ -91,7 +91,7 @@ def contacts_erase(db: Db, call: Call, id: Id) -> Erasure:
             part.contact_data.erase(db, id)
     forgetting.forget_events(db, survey)
     forgetting.forget_conversations(db, survey)
-    forgetting.forget_news(db, survey)
+    forgetting.forget_notices(db, survey)
     db.delete(contacts.contacts, contacts.contacts.c.id == id)
     search.remove(db, contacts.SEARCHED, id)
     db.publish(id)

@@ -96,7 +96,7 @@ def product_for(db: Db, item: str, tier: Tier) -> tuple[Row, list[Row]]:
     near = by_ids(db, search.search(db, KIND, item, tier, limit=_SUGGESTIONS), tier)
     if not near:
         raise NotFound(NO_SUCH_PRODUCT)
-    raise Refused(WHICH.format(options="; ".join(row.name for row in near)))
+    raise which((row.name, None) for row in near)
 
 
 def variant_for(db: Db, item: str, tier: Tier) -> tuple[Row, Row]:

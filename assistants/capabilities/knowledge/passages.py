@@ -10,9 +10,7 @@ from dataclasses import dataclass, replace
 from assistants.capabilities.knowledge.blocks import Block
 
 LONGEST = 1500
-_KEPT_WHOLE = (
-    2500  # Cutting a paragraph parts words that its author put together, so a little more is allowed.
-)
+_KEPT_WHOLE = 2500  # One paragraph may be longer, since cutting it would part words that belong together.
 _STANDS_ALONE = 200  # A shorter paragraph is joined by the next.
 _LONGEST_LIST = 800
 _LONGEST_HEADING = 200

@@ -174,7 +174,7 @@ def _end(db: Db, order: Row, status: str, event: EventKind) -> Row:
 
 
 def is_paid_in_full(db: Db, order: Row) -> bool:
-    """What is free is not paid, or anyone could keep all of it."""
+    """A free order never counts as paid, or anyone could take the whole stock without staff confirming it."""
     charge = books.charge_of(db, order.id)
     return bool(charge and charge.paid == charge.amount > 0)
 

@@ -129,7 +129,7 @@ def place(db: Db, cart: Row, seen_total: str, details: leads.Details, note: str)
 
 
 def accept(db: Db, quote: Row, seen_total: str) -> None:
-    """Staff made the quote, so its hold needs no limit."""
+    """The customer has accepted a quote. Staff made it, so the limits on unpaid orders do not apply."""
     if seen_total != str(quote.total):
         raise Refused(PRICES_CHANGED)
     _tell_team(db, lifecycle.confirm(db, quote))

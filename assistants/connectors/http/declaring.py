@@ -143,7 +143,8 @@ def _arguments(declared: Declaration, operation: Operation) -> SchemaArguments:
             raise ValueError(f"`{name}` is in the path, so it is required or has a `default`")
     schema = {"type": "object", "properties": properties}
     try:
-        SchemaArguments(schema).validate(defaults) if defaults else None
+        if defaults:
+            SchemaArguments(schema).validate(defaults)
     except ValueError as error:
         raise ValueError(f"the default of {error}") from None
     return SchemaArguments(schema | {"required": required}, defaults)

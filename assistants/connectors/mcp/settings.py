@@ -1,3 +1,5 @@
+"""How to reach an MCP server, and the terms of its tools."""
+
 from pathlib import Path
 from typing import Annotated, Literal, Self
 

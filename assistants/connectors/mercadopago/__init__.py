@@ -1,3 +1,5 @@
+"""Payments through Mercado Pago's Checkout Pro."""
+
 from collections.abc import Iterator
 from typing import Literal
 

@@ -37,11 +37,11 @@ class InDoubt(aiohttp.ClientError):
 
 
 class Absent(Refused):
-    pass
+    """The account has no such payment or session."""
 
 
 class LockedOut(Refused):
-    pass
+    """The provider refused the credentials."""
 
 
 @dataclass(frozen=True)

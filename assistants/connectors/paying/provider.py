@@ -54,9 +54,7 @@ class Refund:
     reference: str
     amount: Decimal
     has_failed: bool
-    key: (
-        str | None
-    )  # The idempotency key that made it, or "" for none. None where the provider does not tell.
+    key: str | None  # The idempotency key that made it, or "" for none. None if the provider does not tell.
 
 
 class Provider(Protocol):

@@ -81,7 +81,7 @@ async def _take(account: Account, found: list[Payment]) -> None:
 
 
 def _settle(db: Db, account: Account, paid: Payment) -> Row | None:
-    """The payment in the books, if it is there now."""
+    """Record a payment unless it was recorded before. Returns its row, or None if it does not count."""
     books.lock(db)
     if recorded := settling.by_reference(db, account.name, paid.reference):
         return recorded

@@ -99,7 +99,7 @@ async def catch_up(account: Account, payment: Row) -> None:
 
 
 async def _look_again(assistant: Assistant, job: jobs.Job) -> None:
-    """A person who resolves an attempt by hand does not put its refund in the books."""
+    """Resolving an unknown attempt by hand records no refund, so the provider is asked once more."""
     payment = await assistant.read(lambda db: db.find(payments, job.payload["payment_id"]))
     if payment and (account := connections_of(assistant, ProviderSettings).get(payment.method)):
         await catch_up(account, payment)

@@ -39,10 +39,10 @@ refund_attempts = table(
 alerts = table("provider_alerts", "pal", required("about", sa.Text), index("assistant", "about", unique=True))
 
 
-def _hand_over(db: Db, contact_id: str, heir: str | None = None) -> None:
-    """Money that is on its way still has to be recorded."""
+def _reassign(db: Db, contact_id: str, into_id: str | None = None) -> None:
+    """Its checkouts outlive a contact, since money that is on its way still has to be recorded."""
     books.lock(db)
-    db.update_where(checkouts, checkouts.c.contact_id == contact_id, contact_id=heir)
+    db.update_where(checkouts, checkouts.c.contact_id == contact_id, contact_id=into_id)
 
 
-CONTACT_DATA = ContactData(merge=_hand_over, export=lambda db, contact_id: {}, erase=_hand_over)
+CONTACT_DATA = ContactData(merge=_reassign, export=lambda db, contact_id: {}, erase=_reassign)

@@ -1,3 +1,5 @@
+"""Selling from a Shopify store in place of the built-in catalog and orders."""
+
 from assistants.capabilities import inventory, orders
 from assistants.connectors.connector import Connection, Connector, Unhealthy
 from assistants.connectors.shopify import capabilities, documents

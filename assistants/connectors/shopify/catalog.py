@@ -60,7 +60,7 @@ class Catalog:
         if matches:
             return matches[0]
         if not is_id and (near := (await self.search(item, 1)).products):
-            raise Refused(catalog.WHICH.format(options="; ".join(each.name for each in near)))
+            raise catalog.which((each.name, None) for each in near)
         raise NotFound(catalog.NO_SUCH_PRODUCT)
 
     async def _by_id(self, id: str, kind: str) -> list[Match]:

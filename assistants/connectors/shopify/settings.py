@@ -1,3 +1,5 @@
+"""Which store, and how to sign in to it."""
+
 import re
 from typing import Annotated, Literal, Self
 

@@ -1,3 +1,5 @@
+"""Payments through Stripe Checkout."""
+
 from collections.abc import Iterator
 from typing import Literal
 
