@@ -62,6 +62,12 @@ async def test_a_room_never_stands_in_for_a_person(clinic):
         assert "10:00" not in await free(clinic, service=service)
 
 
+async def test_a_room_that_is_also_ticked_as_giving_the_service_is_still_taken_with_a_person(clinic):
+    await clinic.data("appointments_save_service", name="Haircut", resources=["Noor", "Blue room"])
+    assert held(await book(clinic)) == ("Noor", "Blue room")
+    assert "10:00" not in await free(clinic)
+
+
 async def test_in_a_business_with_only_rooms_each_takes_a_booking_by_itself(salon):
     for name in ("Court 1", "Court 2"):
         await salon.data("appointments_save_resource", name=name, is_room=True)
@@ -119,4 +125,6 @@ async def test_visitors_cannot_fill_a_room_by_asking_for_different_people(clinic
 async def test_a_time_that_follows_someones_booking_goes_to_them_and_leaves_no_gap(start):
     shop = await furnish(await start(), "Maya", "Noor")
     await book(shop, TUESDAY, "09:15", resource="Maya")
-    assert (await as_guest(shop, "appointments_create", **booking(TUESDAY, "10:15"))).data["resource"] == "Maya"
+    assert (await as_guest(shop, "appointments_create", **booking(TUESDAY, "10:15"))).data[
+        "resource"
+    ] == "Maya"

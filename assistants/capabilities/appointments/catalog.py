@@ -59,8 +59,8 @@ def resource_id_of(db: Db, text: str | None) -> str | None:
 
 def giving(service: Row, resources: Sequence[Row]) -> list[Row]:
     """Unless it names them, any person. In a business with only rooms, a room takes a booking by itself."""
-    if service.resource_ids:
-        return [row for row in resources if row.id in service.resource_ids]
+    if listed := set(service.resource_ids).difference(service.room_ids):
+        return [row for row in resources if row.id in listed]
     people = [row for row in resources if not row.is_room]
     return people or [row for row in resources if not service.room_ids or row.id in service.room_ids]
 
