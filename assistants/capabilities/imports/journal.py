@@ -4,6 +4,7 @@ An assistant has one at a time. Its process renews a lease on it, so a job or th
 """
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
@@ -26,7 +27,7 @@ from gateway.store.schema import Instant, Json, belongs_to, index, optional, req
 
 log = structlog.get_logger()
 
-REST_SECONDS = 0.008  # Between transactions, for other processes to take SQLite's lock.
+_REST = 0.25  # Of the time that a transaction took.
 _POLL_SECONDS = 0.2
 
 imports = table(
@@ -94,6 +95,11 @@ async def settled(assistant: Assistant, progress: Progress = quietly) -> None:
             await asyncio.sleep(_POLL_SECONDS)
 
 
+async def rest(started: float) -> None:
+    """Between transactions, so that other processes get SQLite's lock."""
+    await asyncio.sleep((time.perf_counter() - started) * _REST)
+
+
 def hold(db: Db, id: str) -> None:
     """Lets this transaction commit only if the import has not been taken for dead."""
     row = db.find(imports, id, lock=True)
@@ -159,10 +165,11 @@ def _expire(db: Db, id: str) -> datetime | None:
 
 
 async def _undo(assistant: Assistant, id: str, progress: Progress) -> None:
-    done = 0
+    done, started = 0, time.perf_counter()
     while left := await assistant.write(_undo_last, id):
         progress("undoing", done := done + 1, done + left - 1)
-        await asyncio.sleep(REST_SECONDS)
+        await rest(started)
+        started = time.perf_counter()
 
 
 def _undo_last(db: Db, id: str) -> int:

@@ -54,12 +54,12 @@ async def _batches(
     """
     done, size = 0, least
     while batch := items[done : done + size]:
-        await asyncio.sleep(journal.REST_SECONDS if done else 0)
-        started = time.process_time()
+        started, work = time.perf_counter(), time.process_time()
         yield batch
-        halfway = (_BATCH_SECONDS / max(time.process_time() - started, 0.001)) ** 0.5
+        halfway = (_BATCH_SECONDS / max(time.process_time() - work, 0.001)) ** 0.5
         done, size = done + len(batch), min(max(int(size * halfway), least), most)
         progress(stage, done, len(items))
+        await journal.rest(started)
 
 
 def _write(
