@@ -65,7 +65,6 @@ def add_conversations(db: Db, numbers: range, total: int) -> None:
         ]
         usage = {
             "policy": "",
-            "tier": tier,
             "model": "claude-sonnet-5-6",
             "input_tokens": 900,
             "output_tokens": 60,

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from gateway.capability.context import ModelContext
 from gateway.conversations.records import Conversation, conversations
 from gateway.db import Db, Row, ours
-from gateway.store.schema import Json, TierName, belongs_to, index, optional, required, table
+from gateway.store.schema import Json, belongs_to, index, optional, required, table
 
 # The window moves ten turns at a time, so that nine turns in ten repeat a prefix that the model has cached.
 WINDOW_STEP = 10
@@ -21,7 +21,6 @@ turns = table(
     required("number", sa.Integer),
     required("through_seq", sa.Integer),
     required("policy", sa.Text),
-    required("tier", TierName),
     optional("steps", Json),  # Only while it runs.
     optional("memory", sa.Text),
     optional("own_words", sa.Text),  # Takes the place of `memory` once its foreign text has to leave.

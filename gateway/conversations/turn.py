@@ -137,7 +137,7 @@ class Turn:
             "foreign_turn": number if self.context.is_fresh else self.history.foreign_turn,
             **values,
         }
-        identity = {"conversation_id": self.conversation.id, "number": number, "tier": self.speaker.tier}
+        identity = {"conversation_id": self.conversation.id, "number": number}
         if not db.insert_if_new(turns, id=self.id, **identity, **values):
             db.update(turns, self.id, **values)
 

@@ -1931,7 +1931,6 @@ def upgrade() -> None:
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("through_seq", sa.Integer(), nullable=False),
         sa.Column("policy", sa.Text(), nullable=False),
-        sa.Column("tier", sa.Text(), nullable=False),
         sa.Column("steps", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("memory", sa.Text(), nullable=True),
         sa.Column("own_words", sa.Text(), nullable=True),
