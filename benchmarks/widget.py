@@ -1,22 +1,19 @@
-"""Times the widget's requests on SQLite in direct mode: a session, a history, and a photo's upload.
+"""Times the widget's requests in direct mode: a session, a history, and a photo's upload.
 
-python benchmarks/widget.py --messages 10 200 --megapixels 1 12
+python -m benchmarks.widget [--messages 10 200] [--megapixels 1 12] [--database URL]
 """
 
-import argparse
 import asyncio
 import io
 import secrets
 import statistics
 import tempfile
 import time
-from pathlib import Path
 
 import aiohttp
-import orjson
 from PIL import Image
 
-from tiergate.testing.limits import HIGH_LIMITS
+from benchmarks import business
 from tiergate.testing.sandbox import sandbox
 
 
@@ -52,18 +49,9 @@ async def upload(shop, megapixels):
 
 
 async def main(options):
-    assistant = {
-        "name": "Benchmark",
-        "scopes": ["*"],
-        "owners": [{"name": "Ana", "email": "ana@example.com"}],
-        "limits": HIGH_LIMITS,
-        "widget": {"origins": ["https://shop.example.com"]},
-    }
     with tempfile.TemporaryDirectory() as folder:
-        config = Path(folder, "tiergate.yaml")
-        content = orjson.dumps({"secret": secrets.token_hex(32), "assistants": {"shop": assistant}})
-        await asyncio.to_thread(config.write_bytes, content)
-        async with sandbox(config, scripted=False) as shop:
+        config, database = business.write_config(folder, options.database)
+        async with sandbox(config, scripted=False, database=database) as shop:
             await report("A guest's session", shop.visitor, 10)
             for messages in options.messages:
                 await history(shop, messages)
@@ -72,7 +60,7 @@ async def main(options):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = business.parser(__doc__)
     parser.add_argument("--messages", type=int, nargs="+", default=[10, 200])
     parser.add_argument("--megapixels", type=int, nargs="+", default=[1, 12])
     asyncio.run(main(parser.parse_args()))

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
+from multidict import MultiMapping
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from channels.streams import ClientId, SentMessage
@@ -26,6 +27,9 @@ TOO_MUCH = Phrase(
     "Un mensaje puede llevar hasta 4 archivos, de 10 MB cada uno y 20 MB en total.",
     "Uma mensagem pode ter até 4 arquivos, de 10 MB cada e 20 MB no total.",
 )
+_NOT_A_FORM = Phrase(
+    "The form could not be read.", "No se pudo leer el formulario.", "Não foi possível ler o formulário."
+)
 
 
 class SentWithFiles(BaseModel):
@@ -35,19 +39,24 @@ class SentWithFiles(BaseModel):
     text: str = Field("", pattern=r"^[^\x00]*$")
 
 
+async def read_form(
+    request: web.Request, most: int, too_large: Phrase | None = None
+) -> MultiMapping[str | bytes | bytearray | web.FileField]:
+    if (request.content_length or 0) > most:
+        raise TooLarge(too_large)
+    try:
+        return await request.clone(client_max_size=most).post()
+    except web.HTTPRequestEntityTooLarge:
+        raise TooLarge(too_large) from None
+    except (ValueError, LookupError, RuntimeError, HttpProcessingError, web.RequestPayloadError):
+        raise InvalidArguments(_NOT_A_FORM) from None
+
+
 async def read_message(request: web.Request) -> tuple[SentMessage | SentWithFiles, Sequence[Upload]]:
     """JSON, or a form with the same fields and `files`. Know who is sending before reading that much."""
     if request.content_type != FORM:
         return await read_model(request, SentMessage), ()
-    if (request.content_length or 0) > LARGEST_FORM:
-        raise TooLarge(TOO_MUCH)
-    try:
-        form = await request.clone(client_max_size=LARGEST_FORM).post()
-    except web.HTTPRequestEntityTooLarge:
-        raise TooLarge(TOO_MUCH) from None
-    except (ValueError, LookupError, RuntimeError, HttpProcessingError, web.RequestPayloadError):
-        raise InvalidArguments(f"The body is not valid {FORM}.") from None
-
+    form = await read_form(request, LARGEST_FORM, TOO_MUCH)
     files = [each for each in form.values() if isinstance(each, web.FileField)]
     with ExitStack() as opened:
         for each in files:

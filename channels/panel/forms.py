@@ -1,19 +1,12 @@
-"""Forms are drawn from a capability's schema, and read back by it."""
+"""A form is drawn from its capability's schema."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
-from zoneinfo import ZoneInfo
+from typing import TYPE_CHECKING, Any
 
-from aiohttp import web
-from aiohttp.http import HttpProcessingError
-from multidict import MultiDict, MultiMapping
-
+from channels.panel.posted import WAS, plain
 from gateway.capability.shape import Schema
-from gateway.errors import InvalidArguments, TooLarge
-from gateway.executor.request import Error
 from gateway.executor.wording import word_for
 from gateway.ids import digest, new_id
 from gateway.language import Phrase
@@ -21,9 +14,7 @@ from gateway.language import Phrase
 if TYPE_CHECKING:
     from channels.panel.visit import Visit
 
-MOST_FIELDS = 5000
 LONGEST_LINE = 300  # A text that may be longer gets a box of several lines.
-WAS = "_was."  # Before a field's name: a digest of the value that it was drawn with.
 
 CHECK_FIELDS = Phrase(
     "Nothing was saved. Check the marked fields.",
@@ -45,90 +36,6 @@ _BAD_VALUE = Phrase("{why}.", "Falta este valor o no es válido.", "Este valor e
 _KIND_OF_FORMAT = {"date": "date", "date-time": "datetime-local", "time": "time"}
 _KIND_OF_TYPE = {"boolean": "checkbox", "integer": "number", "number": "number"}
 _KIND_OF_NAME = {"email": "email", "phone": "tel"}
-
-
-class File(NamedTuple):
-    name: str
-    content: bytes
-
-
-@dataclass
-class Posted:
-    fields: MultiDict[str] = field(default_factory=MultiDict)
-    files: MultiDict[File] = field(default_factory=MultiDict)
-    error: Error | None = None  # Set once the form has been refused.
-    is_shown: bool = False  # The page has put that error beside its form.
-
-    def __getitem__(self, name: str) -> str:
-        return self.fields.get(name, "")
-
-
-async def read_posted(request: web.Request, most: int) -> Posted:
-    posted = Posted()
-    try:
-        sent = await request.clone(client_max_size=most).post()
-    except web.HTTPRequestEntityTooLarge:
-        raise TooLarge from None
-    except (ValueError, LookupError, RuntimeError, HttpProcessingError, web.RequestPayloadError):
-        raise InvalidArguments from None
-    if len(sent) > MOST_FIELDS:
-        raise TooLarge
-    for name, value in sent.items():
-        if isinstance(value, web.FileField):
-            with value.file:
-                posted.files.add(name, File(value.filename, value.file.read()))
-        elif isinstance(value, str):
-            posted.fields.add(name, value.replace("\r\n", "\n"))
-    if any("\0" in value for value in posted.fields.values()) or len(posted["_key"]) > 64:
-        raise InvalidArguments
-    return posted
-
-
-def arguments(schema: Schema, fields: MultiMapping[str], zone: ZoneInfo, prefix: str = "") -> dict[str, Any]:
-    """Nested fields are named like `items.0.quantity`. A blank one is left out, unless it was emptied."""
-    found = {}
-    for name, each in schema.get("properties", {}).items():
-        value = _value(_plain(each), fields, zone, prefix + name)
-        if value not in (None, "", [], {}) or (value is not None and WAS + prefix + name in fields):
-            found[name] = value
-    return found
-
-
-def _value(schema: Schema, fields: MultiMapping[str], zone: ZoneInfo, path: str) -> Any:
-    if "properties" in schema:
-        return arguments(schema, fields, zone, f"{path}.")
-    if schema.get("type") != "array":
-        return _scalar(schema, fields.getall(path)[-1], zone) if path in fields else None
-    item = _plain(schema.get("items", {}))
-    if "properties" not in item:
-        return [_scalar(item, each, zone) for each in fields.getall(path, ()) if each]
-    rows: dict[str, MultiDict[str]] = {}
-    for name, value in fields.items():
-        if name.startswith(f"{path}."):
-            number, _, rest = name.removeprefix(f"{path}.").partition(".")
-            rows.setdefault(number, MultiDict()).add(rest, value)
-    return [found for row in rows.values() if (found := arguments(item, row, zone))]
-
-
-def _scalar(schema: Schema, text: str, zone: ZoneInfo) -> Any:
-    """Anything that cannot be read is passed on as typed, for the executor to refuse."""
-    if not text.strip():
-        is_text = schema.get("type") == "string" and "format" not in schema
-        return "" if is_text or any(each.get("const") == "" for each in schema.get("anyOf", ())) else None
-    if schema.get("type") == "boolean":
-        return text == "true"
-    with suppress(ValueError):
-        if schema.get("type") == "integer":
-            return int(text)
-        if schema.get("format") == "date-time":
-            moment = datetime.fromisoformat(text)
-            return moment.replace(tzinfo=moment.tzinfo or zone).isoformat()
-    return text
-
-
-def _plain(schema: Schema) -> Schema:
-    """Of a value's alternatives, the one that a person types."""
-    return schema | next((each for each in schema.get("anyOf", ()) if each.get("type") != "null"), {})
 
 
 @dataclass
@@ -178,7 +85,7 @@ class Form:
         schema, word = schema or {}, name.rpartition(".")[2]
         assistant = self._visit.assistant
         if options is None:
-            choices = _plain(schema.get("items", schema)).get("enum", ())
+            choices = plain(schema.get("items", schema)).get("enum", ())
             options = [(each, word_for(assistant, str(each))) for each in choices]
         kind = kind or _kind(schema, word, has_options=bool(options))
         initial = self._texts(self._record.get(name, schema.get("default")) if value is None else value, kind)
@@ -210,7 +117,7 @@ class Form:
             if inner is None:
                 return None, False
             is_required &= step in schema.get("required", ())
-            schema = _plain(inner)
+            schema = plain(inner)
         return schema, is_required
 
     def _typed(self, name: str, initial: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from aiohttp import web
 
 from channels.panel import accounts, rendering, security
 from channels.panel.area import Area, Page, View
-from channels.panel.forms import read_posted
+from channels.panel.posted import read_posted
 from channels.panel.visit import Arrival, Rejected, Visit, toolset_of
 from channels.static import SHARED, static_route
 from gateway.db import Db

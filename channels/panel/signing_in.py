@@ -7,7 +7,7 @@ from aiohttp import web
 from channels.panel import accounts, links
 from channels.panel.area import Page
 from channels.panel.capabilities.chat import close_chat
-from channels.panel.forms import read_posted
+from channels.panel.posted import read_posted
 from channels.panel.routing import Open, error_of
 from channels.panel.visit import Arrival, Visit
 from gateway.db import Db

@@ -15,7 +15,7 @@ from gateway.web import read_model
 
 
 def add_chat(area: Area, path: str) -> None:
-    """With a `{part}` in the path, it is an owner's preview of that tier or role."""
+    """With a `{preview_as}` in the path, it is an owner's preview of that tier or role."""
     area.page(path, forms={"chat_restart": quietly})(_room)
     area.data(f"{path}/events")(_events)
     area.data(f"{path}/messages", "POST")(_send)
@@ -57,7 +57,7 @@ async def _download(visit: Visit) -> web.Response:
 
 
 def _seat(visit: Visit) -> Seat:
-    return seat_of(visit.assistant.settings, visit.speaker, visit.params.get("part"))
+    return seat_of(visit.assistant.settings, visit.speaker, visit.params.get("preview_as"))
 
 
 async def _turn(visit: Visit, seat: Seat, incoming: Incoming) -> web.StreamResponse:

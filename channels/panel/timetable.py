@@ -47,7 +47,8 @@ def column_of(day: date, calendars: Sequence[Record]) -> Column:
 
     def is_near(record: Record) -> bool:
         """By its text alone, since each day of a week looks at all of the week's. No booking outlasts a day."""
-        return bool(record["starts_at"] < morrow and record.get("ends_at", record["starts_at"]) > eve)
+        start: str = record["starts_at"]
+        return start < morrow and str(record.get("ends_at", start)) > eve
 
     def blocks(key: str) -> list[Block]:
         found = (_on(day, record) for calendar in calendars for record in calendar[key] if is_near(record))

@@ -10,9 +10,9 @@ from aiohttp import web
 from itsdangerous import BadData
 from yarl import URL
 
-from channels.panel import forms, rendering, security
+from channels.panel import rendering, security
 from channels.panel.area import Area
-from channels.panel.forms import File, Posted
+from channels.panel.posted import File, Posted, arguments_in
 from gateway.assistant import Assistant
 from gateway.capability.shape import Schema
 from gateway.capability.toolset import Toolset
@@ -130,11 +130,11 @@ class Visit(Arrival):
 
     def filters(self, name: str) -> dict[str, Any]:
         """The arguments of a capability that the query string holds."""
-        return forms.arguments(self.schema(name), self.request.query, self.assistant.settings.timezone)
+        return arguments_in(self.schema(name), self.request.query, self.assistant.settings.timezone)
 
     def submitted(self, name: str) -> dict[str, Any]:
         """The arguments of a capability that the posted form holds."""
-        return forms.arguments(self.schema(name), self.posted.fields, self.assistant.settings.timezone)
+        return arguments_in(self.schema(name), self.posted.fields, self.assistant.settings.timezone)
 
     async def read(self, name: str, /, **arguments: Any) -> Any:
         return await self._data(Request(self.speaker, name, arguments, "panel", language=self.language))
@@ -152,7 +152,7 @@ class Visit(Arrival):
             return await self._data(Request(self.speaker, name, arguments, "panel", is_refresh=is_refresh))
 
         badges, watched = await asyncio.gather(
-            asked("badges_get"), asked(self.area and self.area.watch, id=id)
+            asked("badges_get"), asked(self.area.watch if self.area else None, id=id)
         )
         counts = {area.path: badges[area.path] for area in self.areas if area.path in badges}
         version = digest(counts, watched.get("version"), size=6)

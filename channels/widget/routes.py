@@ -12,11 +12,11 @@ from channels.widget.origins import widget_routes
 from channels.widget.settings import WidgetSettings
 from gateway.assistant import Assistant
 from gateway.clock import now
-from gateway.conversations import attachments, records
+from gateway.conversations import attachments
 from gateway.conversations.attachments import Upload
 from gateway.conversations.inbound import Incoming
 from gateway.db import Db
-from gateway.errors import NotFound, Unauthorized
+from gateway.errors import Unauthorized
 from gateway.executor.answering import Answer
 from gateway.identity import sessions
 from gateway.identity.speaker import Proof, Speaker
@@ -108,13 +108,7 @@ async def download(request: web.Request, assistant: Assistant, _: WidgetSettings
 
 def _own_attachment(db: Db, proof: Proof, id: str) -> Upload:
     speaker, address = visitors.speaker_at(db, proof)
-    conversation = records.at_address(db, CHANNEL, address)
-    upload = (
-        conversation and conversation.continues_with(speaker) and attachments.load(db, conversation.id, id)
-    )
-    if not upload:
-        raise NotFound
-    return upload
+    return attachments.own(db, speaker, CHANNEL, address, id)
 
 
 def _proof_of(request: web.Request, assistant: Assistant) -> Proof:

@@ -35,11 +35,14 @@ _SUPPLIED: list[tuple[Any, Supplied, Need | None]] = [
 ]
 
 
-class Options(TypedDict, total=False):
+class Audience(TypedDict, total=False):
     scopes: Sequence[str]
     any_scopes: Sequence[str]
     min_audience: str
     tool: bool
+
+
+class Options(Audience, total=False):
     title: Phrase | str
     question: Phrase | str
     version: int
@@ -51,7 +54,7 @@ class Options(TypedDict, total=False):
 
 
 # For the pages that each member has about themselves, whatever their role.
-ANY_MEMBER: Options = {"scopes": [PANEL_USE], "min_audience": "guest", "tool": False}
+ANY_MEMBER: Audience = {"scopes": [PANEL_USE], "min_audience": "guest", "tool": False}
 
 
 def query(*, cache: float | None = None, **options: Unpack[Options]) -> Callable[[Function], Capability]:

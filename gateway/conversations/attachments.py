@@ -8,9 +8,10 @@ from typing import Any, Self
 import sqlalchemy as sa
 
 from gateway.capability.types import Secret
-from gateway.conversations.records import conversations
+from gateway.conversations.records import at_address, conversations
 from gateway.db import Db
 from gateway.errors import InvalidArguments, NotFound, TooLarge
+from gateway.identity.speaker import Speaker
 from gateway.language import Phrase
 from gateway.policy import Tier
 from gateway.store.schema import TierName, belongs_to, index, optional, required, table
@@ -97,12 +98,24 @@ class Encoded:
     media_type: str
     content: Secret  # In base64. Marked as a secret, so that nothing keeps a copy of it.
 
+    @classmethod
+    def of(cls, upload: Upload) -> Self:
+        return cls(upload.name, upload.media_type, base64.b64encode(upload.content).decode())
 
-def encoded(db: Db, conversation_id: str, id: str) -> Encoded:
+
+def get(db: Db, conversation_id: str, id: str) -> Upload:
     upload = load(db, conversation_id, id)
     if upload is None:
         raise NotFound
-    return Encoded(upload.name, upload.media_type, base64.b64encode(upload.content).decode())
+    return upload
+
+
+def own(db: Db, speaker: Speaker, channel: str, address: str, id: str) -> Upload:
+    """From the conversation at the speaker's address, while it is still theirs."""
+    conversation = at_address(db, channel, address)
+    if not (conversation and conversation.continues_with(speaker)):
+        raise NotFound
+    return get(db, conversation.id, id)
 
 
 def _redrawn(content: bytes) -> tuple[str, bytes]:

@@ -67,7 +67,7 @@ async def test_nobody_ends_a_colleagues_session_or_restarts_a_preview_that_they_
 
     ended = await marta.submit(await marta.get("account"), "account_end_session", id=session["id"])
     assert (ended.status, (await ana.get("account")).path) == (404, "/panel/shop/account")
-    await marta.submit(await marta.get("chat"), "chat_restart", part="owner")
+    await marta.submit(await marta.get("chat"), "chat_restart", preview_as="owner")
     assert (await shop.data("audit_list", capability="chat_restart"))["entries"][0]["arguments"] is None
 
 

@@ -26,7 +26,6 @@ PART = Part(
     words={
         "apikeys": Phrase("API keys", "Claves de API", "Chaves de API"),
         "audit": Phrase("Audit log", "Auditoría", "Auditoria"),
-        "conversations": Phrase("Conversations", "Conversaciones", "Conversas"),
         "knowledge_base": Phrase("Knowledge base", "Base de conocimiento", "Base de conhecimento"),
         "settings": Phrase("Settings", "Configuración", "Configurações"),
         "apps": Phrase("Apps", "Aplicaciones", "Aplicativos"),

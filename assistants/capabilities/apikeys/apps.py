@@ -21,11 +21,11 @@ TIME_TO_FINISH = timedelta(minutes=10)  # Until its first token, which extends i
 OwnersChoice = Annotated[bool, Floor("owner")]
 
 # Every member has these, and one whose role lists its scopes counts as a contact where there is no scope.
-ANY_MEMBER = "contact"
+_ANY_ROLE = "contact"
 
 
 @query(
-    min_audience=ANY_MEMBER,
+    min_audience=_ANY_ROLE,
     tool=False,
     title=Phrase("See my apps", "Ver mis aplicaciones", "Ver meus aplicativos"),
 )
@@ -36,7 +36,7 @@ def apps_list(call: Call, db: Db) -> list[Credential]:
 
 
 @command(
-    min_audience=ANY_MEMBER,
+    min_audience=_ANY_ROLE,
     tool=False,
     title=Phrase("Connect an app", "Conectar una aplicación", "Conectar um aplicativo"),
 )
@@ -59,7 +59,7 @@ def apps_connect(
 
 
 @command(
-    min_audience=ANY_MEMBER,
+    min_audience=_ANY_ROLE,
     tool=False,
     risk="destructive",
     title=Phrase("Disconnect an app", "Desconectar aplicación", "Desconectar aplicativo"),

@@ -7,11 +7,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
-from assistants.capabilities.conversations.reading import Id
 from gateway import outbox
 from gateway.capability.call import Call
 from gateway.capability.decorators import command
-from gateway.capability.types import Secret
+from gateway.capability.types import Id, Secret
 from gateway.conversations import attachments, handoff, inbox, records
 from gateway.conversations.attachments import Upload
 from gateway.conversations.records import Conversation, Draft

@@ -12,7 +12,7 @@ from assistants.capabilities.conversations.naming import contacts_of, name_of, p
 from gateway import outbox
 from gateway.capability.call import Call
 from gateway.capability.decorators import query
-from gateway.capability.types import BY_STAFF, FROM_OUTSIDE, Name, Trusted, Written
+from gateway.capability.types import BY_STAFF, FROM_OUTSIDE, Id, Name, Trusted, Written
 from gateway.conversations import attachments, inbox, records
 from gateway.conversations.handoff import Step
 from gateway.conversations.records import Author, Conversation, Message, Mode, conversations, messages
@@ -26,8 +26,6 @@ PAGE = 30
 MOST_FOUND = 300
 MESSAGES_SHOWN = 60
 PREVIEW_CHARACTERS = 120
-
-Id = Annotated[str, Field(max_length=40)]
 
 
 @dataclass
@@ -140,7 +138,7 @@ def conversations_get(
 @query(scopes=READ, tool=False, title=Phrase("Open an attachment", "Abrir un adjunto", "Abrir um anexo"))
 def conversations_file(db: Db, id: Id, file_id: Id) -> attachments.Encoded:
     """An attachment of a customer's conversation."""
-    return attachments.encoded(db, inbox.get(db, id).id, file_id)
+    return attachments.Encoded.of(attachments.get(db, inbox.get(db, id).id, file_id))
 
 
 _LAST_SPOKEN = records.IN_CONVERSATION.where(~messages.c.is_private).order_by(messages.c.seq.desc()).limit(1)

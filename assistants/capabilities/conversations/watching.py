@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from assistants.capabilities.conversations.reading import READ, Id
+from assistants.capabilities.conversations.reading import READ
 from gateway import outbox
 from gateway.capability.decorators import query
-from gateway.capability.types import Trusted
+from gateway.capability.types import Id, Trusted
 from gateway.conversations import inbox, records
 from gateway.conversations.records import conversations, messages
 from gateway.db import Db

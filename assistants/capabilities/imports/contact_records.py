@@ -49,8 +49,8 @@ def add(db: Db, people: Mapping[str, Person]) -> None:
     add_details(db, people)
     search.put_many(db, contacts.SEARCHED, entries)
     names = [(id, "name", each.name, False) for id, each in people.items()]
-    phones = [(each.key, "phone", phone, True) for each in entries for phone in each.phones]
-    contacts.add_likenesses(db, names + phones)
+    held = [(each.key, "phone", phone, True) for each in entries for phone in each.phones]
+    contacts.add_likenesses(db, names + held)
 
 
 def add_details(db: Db, people: Mapping[str, Person]) -> dict[str, list[str]]:

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Literal
 
 import sqlalchemy as sa
-from pydantic import Field
 
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
-from gateway.capability.types import FROM_OUTSIDE, Name, Trusted
+from gateway.capability.types import FROM_OUTSIDE, Id, Name, Trusted
 from gateway.db import Db, Row, lookup
 from gateway.errors import NotFound, Refused
 from gateway.executor import audit, recovery, wording
@@ -74,9 +73,7 @@ def attempts_list(call: Call, db: Db) -> Attempts:
     risk="irreversible",
     title=Phrase("Settle a call in doubt", "Resolver una acción en duda", "Resolver uma ação em dúvida"),
 )
-def attempts_resolve(
-    call: Call, db: Db, id: Annotated[str, Field(max_length=40)], happened: bool
-) -> Resolved:
+def attempts_resolve(call: Call, db: Db, id: Id, happened: bool) -> Resolved:
     """Record what a person found out about an unknown attempt, and release its lock. It runs nothing."""
     attempt = db.get(attempts, id, lock=True)
     if not audit.verdict_on(db, attempt, call.speaker).allowed:

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated
 
 import sqlalchemy as sa
-from pydantic import Field
 
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
-from gateway.capability.types import Trusted
+from gateway.capability.types import Id, Trusted
 from gateway.clock import now
 from gateway.db import Db, Row, lookup
 from gateway.executor import asking
@@ -64,6 +62,6 @@ def confirmations_list(call: Call, db: Db) -> Questions:
     tool=False,
     title=Phrase("Answer a request", "Responder un pedido", "Responder a um pedido"),
 )
-def confirmations_answer(call: Call, db: Db, id: Annotated[str, Field(max_length=40)], approve: bool) -> None:
+def confirmations_answer(call: Call, db: Db, id: Id, approve: bool) -> None:
     """Approve or decline a call that waits for the speaker. An approved one then runs in the background."""
     record_answer(db, Answer(id, approve), call.speaker)

@@ -7,10 +7,10 @@ from typing import Annotated
 from pydantic import Field
 
 from channels.panel import accounts
-from channels.panel.capabilities.team_access import Handout, Id
+from channels.panel.capabilities.team_access import Handout
 from gateway.capability.call import Call
 from gateway.capability.decorators import ANY_MEMBER, command, query
-from gateway.capability.types import Secret, Trusted
+from gateway.capability.types import Id, Secret, Trusted
 from gateway.db import Db
 from gateway.errors import NotFound
 from gateway.identity import enrolment, sessions, team

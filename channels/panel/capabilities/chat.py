@@ -6,10 +6,9 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from channels.panel.accounts import CHANNEL
-from channels.panel.capabilities.team_access import Id
 from gateway.capability.call import Call
 from gateway.capability.decorators import ANY_MEMBER, command, query
-from gateway.capability.types import Floor, Trusted
+from gateway.capability.types import Floor, Id, Trusted
 from gateway.clock import now
 from gateway.conversations import attachments, records
 from gateway.conversations.attachments import Encoded
@@ -57,28 +56,25 @@ class Chat:
 
 
 @query(**ANY_MEMBER, title=Phrase("Open my chat", "Abrir mi chat", "Abrir minha conversa"))
-def chat_get(call: Call, db: Db, part: Part = None) -> Chat:
+def chat_get(call: Call, db: Db, preview_as: Part = None) -> Chat:
     """Whom the assistant takes the speaker for in their panel chat, and the tools that it has there."""
-    speaker = proofs.require(db, seat_of(db.assistant.settings, call.speaker, part).proof)
+    speaker = proofs.require(db, seat_of(db.assistant.settings, call.speaker, preview_as).proof)
     tools = db.assistant.toolset(speaker.rights("chat")).tools
     titled = [Tool(name, said(tool.capability.label, call.language)) for name, tool in tools.items()]
     return Chat(speaker.tier, speaker.role, titled)
 
 
 @command(**ANY_MEMBER, title=Phrase("New chat", "Nuevo chat", "Nova conversa"))
-def chat_restart(call: Call, db: Db, part: Part = None) -> None:
+def chat_restart(call: Call, db: Db, preview_as: Part = None) -> None:
     """End the speaker's panel chat. Their next message starts another."""
-    close_chat(db, seat_of(db.assistant.settings, call.speaker, part).address)
+    close_chat(db, seat_of(db.assistant.settings, call.speaker, preview_as).address)
 
 
 @query(**ANY_MEMBER, title=Phrase("Open my attachment", "Abrir mi adjunto", "Abrir meu anexo"))
-def chat_file(call: Call, db: Db, id: Id, part: Part = None) -> Encoded:
+def chat_file(call: Call, db: Db, id: Id, preview_as: Part = None) -> Encoded:
     """An attachment of the speaker's panel chat."""
-    seat = seat_of(db.assistant.settings, call.speaker, part)
-    conversation = records.at_address(db, CHANNEL, seat.address)
-    if not (conversation and conversation.continues_with(proofs.require(db, seat.proof))):
-        raise NotFound
-    return attachments.encoded(db, conversation.id, id)
+    seat = seat_of(db.assistant.settings, call.speaker, preview_as)
+    return Encoded.of(attachments.own(db, proofs.require(db, seat.proof), CHANNEL, seat.address, id))
 
 
 CAPABILITIES = [chat_get, chat_restart, chat_file]

@@ -2,21 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated
-
-from pydantic import Field
 
 from channels.panel import accounts, links
 from gateway.capability.call import Call
 from gateway.capability.decorators import command, query
-from gateway.capability.types import Secret, Trusted
+from gateway.capability.types import Id, Secret, Trusted
 from gateway.db import Db
 from gateway.errors import Refused
 from gateway.identity import enrolment, handsets, team
 from gateway.language import Phrase
 from gateway.policy import Tier
-
-Id = Annotated[str, Field(max_length=40)]
 
 NOT_ANOTHER_OWNER = Phrase(
     "Only that owner can do this, from their own account.",

@@ -22,4 +22,4 @@ async def matrix(visit: Visit) -> web.Response:
     return visit.render("audiences.html", **found)
 
 
-add_chat(AREA, "/{part}")
+add_chat(AREA, "/{preview_as}")
