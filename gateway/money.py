@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Annotated
 
 from babel import Locale, UnknownLocaleError
@@ -74,6 +74,7 @@ def written_amount(assistant: "Assistant", amount: Decimal) -> Phrase:
     )
 
 
+@lru_cache(4096)
 def in_locale(amount: Decimal, currency: str, locale: Locale, *, is_exact: bool = True) -> str:
     text = format_currency(amount, currency, locale=locale, decimal_quantization=not is_exact)
     return _CODE_THEN_DIGIT.sub("\N{NO-BREAK SPACE}", text)

@@ -339,3 +339,9 @@ async def test_an_order_is_drawn_in_every_status(shop, status):
     await shop.assistant.write(lambda db: db.update(orders, it.order, status=status))
     pages = (f"orders?status={status}", f"orders/{it.order}", f"contacts/{it.contact}")
     assert ["#1001" in (await ana.get(each)).text for each in pages] == [True] * 3
+
+
+async def test_the_rankings_name_what_sold_and_how_it_was_paid(ana, it):
+    text = (await ana.get("dashboard?view=rankings")).text
+    assert "Best sellers Helmet (M) ARS 200.00" in text
+    assert "Cash ARS 60.00" in text

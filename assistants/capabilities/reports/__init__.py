@@ -4,7 +4,7 @@ from assistants.capabilities.reports.activity import (
     reports_handoffs,
     reports_leads,
 )
-from assistants.capabilities.reports.sales import reports_sales
+from assistants.capabilities.reports.sales import reports_best_sellers, reports_sales
 from assistants.capabilities.reports.spending import reports_spend
 from assistants.capabilities.reports.usage import ROLL_UP
 from gateway.language import Phrase
@@ -14,6 +14,7 @@ PART = Part(
     "reports",
     capabilities=[
         reports_sales,
+        reports_best_sellers,
         reports_bookings,
         reports_leads,
         reports_conversations,

@@ -1,7 +1,6 @@
 """What was sold, what came in and what is still owed."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -25,7 +24,7 @@ from gateway import money
 from gateway.capability.decorators import query
 from gateway.capability.types import Trusted
 from gateway.days import Day, day_of
-from gateway.db import Db, Row, ours
+from gateway.db import Db, ours
 from gateway.language import Phrase
 
 TOP_PRODUCTS = 10
@@ -86,7 +85,6 @@ def reports_sales(
     )
     refunded = period.tally(refunds.c.created_at, of=refunds.c.amount)
     balance = books.balances().c.balance
-    best = _best_sellers(period) if breakdown else ()
     return Sales(
         period.since,
         period.until,
@@ -96,7 +94,7 @@ def reports_sales(
         amount(collected.total),
         amount(refunded.total),
         amount(db.run(sa.select(sa.func.sum(balance)).where(balance > 0)).scalar() or 0),
-        [ProductSales(name, units, amount(total)) for name, units, total in best],
+        _best_sellers(period) if breakdown else [],
         [MethodTotal(method, amount(total)) for method, total in collected.by_key.most_common()],
         [
             SalesDay(
@@ -110,6 +108,12 @@ def reports_sales(
             if daily
         ],
     )
+
+
+@query(scopes=["reports:read"], tool=False, title=Phrase("Best sellers", "Más vendidos", "Mais vendidos"))
+def reports_best_sellers(db: Db, since: Since = None, until: Day | None = None) -> list[ProductSales]:
+    """The slowest part of the sales report by itself, so that a page can ask for it beside the rest."""
+    return _best_sellers(Period.of(db, since, until))
 
 
 def _forgiven(period: Period) -> Counter[date]:
@@ -128,8 +132,8 @@ def _forgiven(period: Period) -> Counter[date]:
     return forgiven
 
 
-def _best_sellers(period: Period) -> Sequence[Row]:
-    """Each one's name, units and takings. Only the winners' names are looked up."""
+def _best_sellers(period: Period) -> list[ProductSales]:
+    """Only the winners' names are looked up."""
     sold = period.select(orders.c.confirmed_at, orders.c.id).where(_IS_SOLD)
     takings = sa.func.sum(lines.c.quantity * lines.c.price).label("takings")
     units, one_order = (
@@ -148,4 +152,7 @@ def _best_sellers(period: Period) -> Sequence[Row]:
         lines.c.order_id == best.c.order_id, lines.c.variant_id == best.c.variant_id
     )
     named = sa.select(name.scalar_subquery(), best.c.units, best.c.takings)
-    return period.db.all(named.order_by(best.c.takings.desc(), best.c.variant_id))
+    rows = period.db.all(named.order_by(best.c.takings.desc(), best.c.variant_id))
+    return [
+        ProductSales(name, units, money.from_minor(period.db.assistant, total)) for name, units, total in rows
+    ]

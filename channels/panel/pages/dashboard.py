@@ -2,7 +2,6 @@
 
 import asyncio
 from datetime import timedelta
-from typing import Any
 
 from aiohttp import web
 
@@ -16,21 +15,24 @@ from gateway.language import Phrase
 AREA = Area("dashboard", Phrase("Dashboard", "Resumen", "Resumo"), "reports_sales", "chart")
 
 PERIODS = {"7": 7, "30": 30, "90": 90}
-DAILY = ("conversations", "handoffs", "sales", "bookings", "leads", "spend")
-WITH_BREAKDOWN = ("sales", "bookings", "leads")
+# For each template, its reports and what each is asked.
+_DAYS, _ONLY_DAYS = {"daily": True}, {"daily": True, "breakdown": False}
+REPORTS: dict[str, dict[str, dict[str, bool]]] = {
+    "daily": dict.fromkeys(("sales", "bookings", "leads"), _ONLY_DAYS)
+    | dict.fromkeys(("conversations", "handoffs", "spend"), _DAYS),
+    "rankings": {"best_sellers": {}, "sales": {"breakdown": False}, "bookings": {}},
+}
 
 
 @AREA.page()
 async def overview(visit: Visit) -> web.Response:
     days = PERIODS.get(visit.request.query.get("days", ""), 30)
     since = (day_of(visit.assistant, now()) - timedelta(days=days - 1)).isoformat()
-    is_rankings = visit.request.query.get("view") == "rankings"
-    names = ("sales", "bookings") if is_rankings else DAILY
-
-    async def report(name: str) -> Any:
-        breakdown = {"breakdown": is_rankings} if name in WITH_BREAKDOWN else {}
-        return await visit.read_if_there(f"reports_{name}", since=since, daily=not is_rankings, **breakdown)
-
-    reports = dict(zip(names, await asyncio.gather(*map(report, names)), strict=True))
-    template = "dashboard/rankings.html" if is_rankings else "dashboard/daily.html"
-    return visit.render(template, days=days, chart_of=chart_of, **reports)
+    view = "rankings" if visit.request.query.get("view") == "rankings" else "daily"
+    wanted = REPORTS[view]
+    found = await asyncio.gather(
+        *(visit.read_if_there(f"reports_{name}", since=since, **asked) for name, asked in wanted.items())
+    )
+    return visit.render(
+        f"dashboard/{view}.html", days=days, chart_of=chart_of, **dict(zip(wanted, found, strict=True))
+    )
