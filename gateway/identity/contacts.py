@@ -162,9 +162,9 @@ def holders(db: Db, handles: Collection[str]) -> dict[str, str]:
 def _held(is_postgres: bool) -> sa.TextClause:
     """One probe of the index for each value. Given a long IN list, PostgreSQL would scan the table."""
     return sa.text(
-        "SELECT value, id FROM (SELECT given.value, (SELECT contact_id FROM contact_identities"
+        "WITH probed AS MATERIALIZED (SELECT given.value, (SELECT contact_id FROM contact_identities"
         " WHERE assistant = :tenant AND kind = :kind AND value = given.value) AS id"
-        f" FROM {each_of('values', is_postgres)} AS given) AS probed WHERE id IS NOT NULL"
+        f" FROM {each_of('values', is_postgres)} AS given) SELECT value, id FROM probed WHERE id IS NOT NULL"
     )
 
 
