@@ -4,7 +4,6 @@ An assistant has one at a time. Its process renews a lease on it, so a job or th
 """
 
 import asyncio
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
@@ -15,6 +14,7 @@ import structlog
 
 from assistants.capabilities.imports.importer import Importer, Trail, all_importers
 from assistants.capabilities.imports.progress import Progress, quietly
+from assistants.capabilities.imports.resting import rest
 from gateway import jobs
 from gateway.assistant import Assistant
 from gateway.clock import after, now
@@ -27,7 +27,6 @@ from gateway.store.schema import Instant, Json, belongs_to, index, optional, req
 
 log = structlog.get_logger()
 
-_REST = 0.25  # Of the time that a transaction took.
 _POLL_SECONDS = 0.2
 
 imports = table(
@@ -95,11 +94,6 @@ async def settled(assistant: Assistant, progress: Progress = quietly) -> None:
             await asyncio.sleep(_POLL_SECONDS)
 
 
-async def rest(started: float) -> None:
-    """Between transactions, so that other processes get SQLite's lock."""
-    await asyncio.sleep((time.perf_counter() - started) * _REST)
-
-
 def hold(db: Db, id: str) -> None:
     """Lets this transaction commit only if the import has not been taken for dead."""
     row = db.find(imports, id, lock=True)
@@ -165,11 +159,10 @@ def _expire(db: Db, id: str) -> datetime | None:
 
 
 async def _undo(assistant: Assistant, id: str, progress: Progress) -> None:
-    done, started = 0, time.perf_counter()
+    done = 0
     while left := await assistant.write(_undo_last, id):
         progress("undoing", done := done + 1, done + left - 1)
-        await rest(started)
-        started = time.perf_counter()
+        await rest(assistant)
 
 
 def _undo_last(db: Db, id: str) -> int:

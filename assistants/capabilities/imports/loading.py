@@ -6,7 +6,7 @@ journal, by which it is undone unless the import reaches its end.
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from assistants.capabilities.imports import journal
@@ -14,14 +14,15 @@ from assistants.capabilities.imports.checking import Check, planned
 from assistants.capabilities.imports.importer import Importer, Line, Report
 from assistants.capabilities.imports.problems import Answers, Problem
 from assistants.capabilities.imports.progress import Progress, Stage, quietly
+from assistants.capabilities.imports.resting import rest
 from gateway.assistant import Assistant
 from gateway.db import Db
 from gateway.search.postings import Backlog, Piece, write_pieces
 
 T = TypeVar("T")
 
-_BATCH_SECONDS = 0.04  # A reply writes a few times, and may wait for a batch each time.
-_ROWS_AT_ONCE, _PIECES_AT_ONCE = (200, 2000), (4, 100)  # The least and the most.
+_BATCH_SECONDS = 0.1  # What a reply may have to wait.
+_ROWS_AT_ONCE, _PIECES_AT_ONCE = (200, 2000), (4, 200)  # The least and the most.
 
 
 async def load(
@@ -33,33 +34,34 @@ async def load(
         report = await check.run(data, answers)
         if not report.is_clean:
             return report
-        async for lines in _batches(check.changing, *_ROWS_AT_ONCE, "loading", progress):
+        for lines in _batches(check.changing, *_ROWS_AT_ONCE, "loading", progress):
             report.problems = await assistant.write(_write, id, importer, lines, backlog)
             if report.problems:
                 return report
+            await rest(assistant)
         pieces = await asyncio.to_thread(backlog.pieces)
-        async for some in _batches(pieces, *_PIECES_AT_ONCE, "indexing", progress):
+        for some in _batches(pieces, *_PIECES_AT_ONCE, "indexing", progress):
             await assistant.write(_index, id, some)
+            await rest(assistant)
         await assistant.write(journal.finish, id)
         report.is_loaded = True
         return report
 
 
-async def _batches(
+def _batches(
     items: Sequence[T], least: int, most: int, stage: Stage, progress: Progress
-) -> AsyncIterator[Sequence[T]]:
+) -> Iterator[Sequence[T]]:
     """Sized by the work that the last one took, since a row may be a name or a page of text.
 
     By the clock, a busy machine would get tiny batches, which cost far more in all.
     """
     done, size = 0, least
     while batch := items[done : done + size]:
-        started, work = time.perf_counter(), time.process_time()
+        work = time.process_time()
         yield batch
         halfway = (_BATCH_SECONDS / max(time.process_time() - work, 0.001)) ** 0.5
         done, size = done + len(batch), min(max(int(size * halfway), least), most)
         progress(stage, done, len(items))
-        await journal.rest(started)
 
 
 def _write(
