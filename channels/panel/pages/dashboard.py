@@ -20,7 +20,7 @@ _DAYS, _ONLY_DAYS = {"daily": True}, {"daily": True, "breakdown": False}
 REPORTS: dict[str, dict[str, dict[str, bool]]] = {
     "daily": dict.fromkeys(("sales", "bookings", "leads"), _ONLY_DAYS)
     | dict.fromkeys(("conversations", "handoffs", "spend"), _DAYS),
-    "rankings": {"best_sellers": {}, "sales": {"breakdown": False}, "bookings": {}},
+    "rankings": {"best_sellers": {}, "bookings": {}},
 }
 
 
