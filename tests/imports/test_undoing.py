@@ -11,6 +11,7 @@ import pytest
 import sqlalchemy as sa
 
 from assistants.capabilities.imports import importers_of, load, loading
+from assistants.capabilities.imports.resting import write_and_rest
 from gateway import search
 from gateway.errors import Refused
 from gateway.identity import contacts
@@ -79,17 +80,16 @@ async def load_with(shop, kind, *, meanwhile=None, fails=True):
             raise OverflowError
         return trail
 
-    async def pausing(work, *arguments, **values):
-        result = await original(work, *arguments, **values)
-        if work is loading._write and not paused:
+    async def pausing(assistant, work):
+        result = await write_and_rest(assistant, work)
+        if not paused:
             paused.append(True)
             if meanwhile:
                 await meanwhile()
         return result
 
-    original = shop.assistant.write
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(shop.assistant, "write", pausing)
+        patch.setattr(loading, "write_and_rest", pausing)
         return await load(shop.assistant, replace(importer, write=write), SHEETS[kind][1].encode(), {})
 
 

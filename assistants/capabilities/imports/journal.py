@@ -7,6 +7,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,7 +15,7 @@ import structlog
 
 from assistants.capabilities.imports.importer import Importer, Trail, all_importers
 from assistants.capabilities.imports.progress import Progress, quietly
-from assistants.capabilities.imports.resting import rest
+from assistants.capabilities.imports.resting import write_and_rest
 from gateway import jobs
 from gateway.assistant import Assistant
 from gateway.clock import after, now
@@ -160,12 +161,11 @@ def _expire(db: Db, id: str) -> datetime | None:
 
 async def _undo(assistant: Assistant, id: str, progress: Progress) -> None:
     done = 0
-    while left := await assistant.write(_undo_last, id):
+    while left := await write_and_rest(assistant, partial(_undo_last, id)):
         progress("undoing", done := done + 1, done + left - 1)
-        await rest(assistant)
 
 
-def _undo_last(db: Db, id: str) -> int:
+def _undo_last(id: str, db: Db) -> int:
     """Returns how many batches there were. Several processes may share the work."""
     row = db.find(imports, id, lock=True)
     if not (row and row.batches):

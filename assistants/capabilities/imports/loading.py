@@ -7,6 +7,7 @@ journal, by which it is undone unless the import reaches its end.
 import asyncio
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from assistants.capabilities.imports import journal
@@ -14,7 +15,7 @@ from assistants.capabilities.imports.checking import Check, planned
 from assistants.capabilities.imports.importer import Importer, Line, Report
 from assistants.capabilities.imports.problems import Answers, Problem
 from assistants.capabilities.imports.progress import Progress, Stage, quietly
-from assistants.capabilities.imports.resting import rest
+from assistants.capabilities.imports.resting import write_and_rest
 from gateway.assistant import Assistant
 from gateway.db import Db
 from gateway.search.postings import Backlog, Piece, write_pieces
@@ -35,14 +36,12 @@ async def load(
         if not report.is_clean:
             return report
         for lines in _batches(check.changing, *_ROWS_AT_ONCE, "loading", progress):
-            report.problems = await assistant.write(_write, id, importer, lines, backlog)
+            report.problems = await write_and_rest(assistant, partial(_write, id, importer, lines, backlog))
             if report.problems:
                 return report
-            await rest(assistant)
         pieces = await asyncio.to_thread(backlog.pieces)
         for some in _batches(pieces, *_PIECES_AT_ONCE, "indexing", progress):
-            await assistant.write(_index, id, some)
-            await rest(assistant)
+            await write_and_rest(assistant, partial(_index, id, some))
         await assistant.write(journal.finish, id)
         report.is_loaded = True
         return report
@@ -65,7 +64,7 @@ def _batches(
 
 
 def _write(
-    db: Db, id: str, importer: Importer[Any], lines: Sequence[Line[Any]], backlog: Backlog
+    id: str, importer: Importer[Any], lines: Sequence[Line[Any]], backlog: Backlog, db: Db
 ) -> list[Problem]:
     """Returns the rows that someone's work has made impossible since the check."""
     journal.hold(db, id)
@@ -76,6 +75,6 @@ def _write(
     return problems
 
 
-def _index(db: Db, id: str, pieces: Sequence[Piece]) -> None:
+def _index(id: str, pieces: Sequence[Piece], db: Db) -> None:
     journal.hold(db, id)
     write_pieces(db, pieces)
