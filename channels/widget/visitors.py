@@ -98,7 +98,7 @@ def _enrol(db: Db, identity: Identity) -> None:
     """Any `sub` that is not the team's is a contact. A verified email or phone can say which one."""
     if team.holder(db, "site_id", identity.sub):
         return
-    db.lock("contact identities")
+    contacts.lock_identities(db)
     details = _details(db, identity)
     id = contacts.holder(db, "site_id", identity.sub)
     for kind, value, is_verified in details:

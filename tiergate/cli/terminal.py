@@ -100,7 +100,7 @@ async def _next_line() -> str:
 
 
 def _terminal_contact(db: Db) -> str:
-    db.lock("contact identities")
+    contacts.lock_identities(db)
     id = contacts.holder(db, "terminal", "shell") or contacts.create(db, "Terminal", BY_STAFF, is_lead=False)
     contacts.identify(db, id, "terminal", "shell")
     return id
