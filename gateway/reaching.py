@@ -10,6 +10,7 @@ from gateway.conversations.records import Conversation, Draft, conversations
 from gateway.db import Db
 from gateway.errors import Unavailable
 from gateway.identity import contacts, handsets
+from gateway.jobs.queue import jobs as job_rows
 from gateway.language import Language, Phrase, said
 from gateway.notices import Notice
 
@@ -100,15 +101,22 @@ def _latest(db: Db, contact_id: str) -> list[Conversation]:
     ]
 
 
-def _address(db: Db, job: jobs.Job) -> str | None:
+def _begin(db: Db, job: jobs.Job) -> str | None:
+    """The address, if the letter is to go. It is marked first, until the job is finished or postponed."""
     contact, expires_at = contacts.find(db, job.payload["contact_id"]), job.payload["expires_at"]
     is_late = expires_at and datetime.fromisoformat(expires_at) < now()
-    return contact.email if contact and not is_late else None
+    if not (contact and contact.email) or is_late:
+        return None
+    jobs.hold(db, job)
+    db.update(job_rows, job.id, payload=job.payload | {"may_have_left": True})
+    return contact.email
 
 
 async def _email(assistant: "Assistant", job: jobs.Job) -> None:
     """Only a letter that surely did not leave is tried again."""
-    if address := await assistant.read(_address, job):
+    if job.payload.get("may_have_left"):
+        await assistant.write(_give_up, job)
+    elif address := await assistant.write(_begin, job):
         try:
             await mail.send(assistant, mail.Letter(address, job.payload["subject"], job.payload["text"]))
         except Exception as error:

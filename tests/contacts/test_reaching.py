@@ -1,9 +1,11 @@
+import asyncio
 import ssl
 
 import pytest
 import trustme
 from aiosmtpd.smtp import AuthResult
 
+from gateway import mail
 from tests.contacts.people import (
     DAY,
     EMAIL,
@@ -78,6 +80,23 @@ async def test_a_busy_mail_server_is_tried_again_and_a_refusal_is_told_to_staff(
     mailbox.answers = ["554 No"]
     await write_to(shop, id)
     assert (len(mailbox.letters), await told(shop)) == (1, ["An email to a customer may not have arrived."])
+
+
+async def test_an_email_cut_off_by_a_restart_is_told_to_staff_and_not_repeated(start, mailbox, monkeypatch):
+    config, send = {"email": mailbox.settings, "owners": [{"name": "Ana"}]}, mail.send
+
+    async def send_and_stall(*arguments):
+        await send(*arguments)
+        await asyncio.Event().wait()
+
+    shop = await start(**config)
+    with monkeypatch.context() as patch:
+        patch.setattr(mail, "send", send_and_stall)
+        await shop.data("contacts_send_message", contact_id=await add_carla(shop), text="Ready")
+        await eventually(lambda: mailbox.letters)
+        await shop.gateway.drain()
+    assert await told(await start(**config)) == ["An email to a customer may not have arrived."]
+    assert len(mailbox.letters) == 1
 
 
 async def test_an_email_waits_for_a_yes_and_arrives_as_written(start, mailbox):
