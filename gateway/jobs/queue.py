@@ -48,6 +48,7 @@ class Job:
     payload: dict[str, Any]
     tries: int  # Counts this one, and those that ended in a crash.
     lease: str
+    is_urgent: bool = False
     released: bool = False
     head_start: Any = None  # What the process that queued the job already had in hand.
 
@@ -78,7 +79,7 @@ def enqueue(
 ) -> Job | None:
     """Queue a job, unless one of this kind and key is queued or running. Returns it if this process starts it now.
 
-    An urgent one starts however many of its kind are running.
+    An urgent one starts however many of its kind are running, and its writes go before other jobs'.
     """
     worker = db.assistant.gateway.worker
     may_start = kind.name in worker.accepting if is_urgent else worker.has_room(kind)
@@ -93,7 +94,7 @@ def enqueue(
     if lease is None:
         db.after_commit(lambda: worker.expect(run_at))
         return None
-    job = Job(id, kind, key or "", payload, 1, lease)
+    job = Job(id, kind, key or "", payload, 1, lease, is_urgent)
     db.after_commit(lambda: worker.start(db.assistant, job))
     return job
 

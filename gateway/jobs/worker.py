@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
@@ -37,6 +37,17 @@ _DUE = (
     .with_for_update(skip_locked=True)
 )
 _CHANGE = sa.update(jobs).where(jobs.c.id == sa.bindparam("job"))
+
+
+@contextmanager
+def _outlasting_trouble() -> Iterator[None]:
+    """If one of the worker's loops ended, the server would look well and leave its jobs undone."""
+    try:
+        yield
+    except StoreUnavailable as error:
+        log.warning("database_unavailable", error=str(error))
+    except Exception:
+        log.exception("worker_failed")
 
 
 class Worker:
@@ -73,14 +84,14 @@ class Worker:
         """Take on every kind of job, until cancelled."""
         CAN_WAIT.set(True)
         self.accepting = set(self._kinds)
-        await asyncio.gather(
-            *(each.write(self._schedule_routines) for each in self._gateway.assistants.values())
-        )
+        has_routines = False
         while True:
-            try:
+            if not has_routines:
+                with _outlasting_trouble():
+                    await self._schedule_all_routines()
+                    has_routines = True
+            with _outlasting_trouble():
                 await self.run_due()
-            except StoreUnavailable as error:
-                log.warning("database_unavailable", error=str(error))
             await self._alarm.take(POLL_SECONDS)
 
     async def run_due(self) -> bool:
@@ -94,7 +105,7 @@ class Worker:
         while True:
             await asyncio.sleep(self.lease_seconds / 3)
             if self._running:
-                with suppress(StoreUnavailable):
+                with _outlasting_trouble():
                     await self._move(list(self._running.values()), run_at=after(self.lease_seconds))
 
     async def idle(self) -> None:
@@ -123,6 +134,11 @@ class Worker:
         )
         await self._gateway.store.write(lambda transaction: transaction.fetch(statement, which))
 
+    async def _schedule_all_routines(self) -> None:
+        writes = (each.write(self._schedule_routines) for each in self._gateway.assistants.values())
+        for error in filter(None, await asyncio.gather(*writes, return_exceptions=True)):
+            raise error
+
     def _schedule_routines(self, db: Db) -> None:
         for kind in self._kinds.values():
             if kind.every:
@@ -150,7 +166,7 @@ class Worker:
             transaction.callbacks.append(partial(self.start, assistant, job))
 
     async def _run(self, assistant: "Assistant", job: Job) -> None:
-        CAN_WAIT.set(True)
+        CAN_WAIT.set(not job.is_urgent)
         # Without the database the lease runs out, and the job is tried again then.
         with suppress(LeaseLost, StoreUnavailable):
             if job.kind.most_tries and job.tries > job.kind.most_tries:

@@ -1,4 +1,4 @@
-"""One SQL database. A transaction is a plain function, run in a thread in one hop."""
+"""One SQL database. A transaction is a plain function, which the store runs from start to end."""
 
 from sqlalchemy import URL
 

@@ -71,6 +71,12 @@ class Transaction:
         self.signals: list[tuple[str, object]] = []
         self.callbacks: list[Callable[[], object]] = []
 
+    def run(self, work: Callable[["Transaction"], T]) -> T:
+        try:
+            return work(self)
+        except (StopIteration, SystemExit) as error:  # A future cannot carry these, and would never end.
+            raise RuntimeError(f"Database work raised {type(error).__name__}.") from error
+
     def fetch(self, statement: sa.Executable, values: dict[str, Any]) -> Sequence[Row]:
         """Run a statement, and return its rows if it has any."""
         return fetch(self.connection, self.driver, statement, values)

@@ -20,6 +20,9 @@ WRITERS = 8
 READERS = 4
 RETRIES = 2
 RECONNECT_SECONDS = 1
+SILENT_SECONDS = 15  # The system itself would wait up to two hours for a host that has vanished.
+ABANDONED_SECONDS = 60  # So long may a replica that has frozen or vanished keep others from its rows.
+_READ_ONLY = "25006"
 _NOTIFY = sa.text(
     "SELECT pg_notify('tiergate', :sender || topic) FROM unnest(CAST(:topics AS text[])) AS topic"
 )
@@ -27,12 +30,14 @@ _NOTIFY = sa.text(
 
 class PostgresStore(Store):
     def __init__(self, url: sa.URL, hub: Hub) -> None:
-        self._url = url
+        self._url = url = url.set(drivername="postgresql+psycopg", query={**_timeouts(), **url.query})
         self._hub = hub
         self._loop = asyncio.get_running_loop()
         self._name = secrets.token_hex(4) + " "
-        self._writers = _Threads(url, WRITERS, "writer")
-        self._readers = _Threads(url, READERS, "reader", options="-c default_transaction_read_only=on")
+        self._writers = _Threads(
+            url, WRITERS, "writer", f"idle_in_transaction_session_timeout = '{ABANDONED_SECONDS}s'"
+        )
+        self._readers = _Threads(url, READERS, "reader", "default_transaction_read_only = on")
 
     async def read(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
         return await self._readers.run(work)
@@ -43,10 +48,10 @@ class PostgresStore(Store):
     async def listen(self) -> None:
         import psycopg
 
-        address = self._url.set(drivername="postgresql").render_as_string(hide_password=False)
+        _, address = self._url.get_dialect()().create_connect_args(self._url)
         while True:
             try:
-                async with await psycopg.AsyncConnection.connect(address, autocommit=True) as connection:
+                async with await psycopg.AsyncConnection.connect(**address, autocommit=True) as connection:
                     await connection.execute("LISTEN tiergate")
                     self._hub.wake_all()  # Signals sent while we were away are lost.
                     async for notice in connection.notifies():
@@ -68,8 +73,11 @@ class PostgresStore(Store):
                 transaction.fetch(_NOTIFY, {"sender": self._name, "topics": topics})
         except sa.exc.OperationalError:
             raise  # The connection is closed for it.
-        except BaseException:
+        except BaseException as error:
             transaction.driver.command("ROLLBACK")
+            cause = getattr(error, "orig", error)
+            if getattr(cause, "sqlstate", None) == _READ_ONLY:  # After a failover, another host takes writes.
+                raise sa.exc.OperationalError(None, None, cause) from error
             raise
         try:
             transaction.driver.command("COMMIT")
@@ -80,16 +88,26 @@ class PostgresStore(Store):
         return result
 
 
+def _timeouts() -> dict[str, str]:
+    return {
+        "connect_timeout": "5",
+        "keepalives_idle": str(SILENT_SECONDS // 3),
+        "keepalives_interval": str(SILENT_SECONDS // 3),
+        "keepalives_count": "2",
+        "tcp_user_timeout": str(SILENT_SECONDS * 1000),
+    }
+
+
 class _Threads:
     """Each has a connection of its own, and makes another when that one fails."""
 
-    def __init__(self, url: sa.URL, size: int, name: str, **settings: str) -> None:
+    def __init__(self, url: sa.URL, size: int, name: str, setting: str) -> None:
         self._engine = create_engine(
-            url.set(drivername="postgresql+psycopg"),
+            url,
             isolation_level="AUTOCOMMIT",  # Transactions are begun by hand.
             poolclass=sa.NullPool,
-            connect_args={"connect_timeout": 5, **settings},
         )
+        self._setting = setting
         self._threads = ThreadPoolExecutor(size, f"postgres-{name}")
         self._links: dict[int, Link] = {}
 
@@ -106,7 +124,7 @@ class _Threads:
         try:
             if thread not in self._links:
                 self._links[thread] = self._connect()
-            return work(Transaction(self._links[thread]))
+            return Transaction(self._links[thread]).run(work)
         except sa.exc.OperationalError as error:  # A deadlock or a stale connection left nothing behind.
             if link := self._links.pop(thread, None):
                 link.connection.invalidate()
@@ -119,4 +137,5 @@ class _Threads:
 
         connection = self._engine.connect()
         connection.begin()  # It sends nothing, and keeps SQLAlchemy from rolling back after an error of its own.
+        connection.exec_driver_sql(f"SET {self._setting}")
         return Link(connection, PostgresDriver(cast(Any, connection.connection.driver_connection)))

@@ -11,6 +11,8 @@ from psycopg.pq.abc import PGresult
 
 from gateway.store.base import as_sqlalchemy_raises
 
+MOST_PREPARED = 1000  # The server keeps a plan for each, and one for each mix of small and large numbers.
+
 
 class PostgresDriver:
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
@@ -46,6 +48,9 @@ class PostgresDriver:
         return [((result.fname(at) or b"").decode(), result.ftype(at)) for at in range(result.nfields)]
 
     def _prepare(self, sql: str, types: Sequence[int] | None) -> bytes:
+        if len(self._names) >= MOST_PREPARED:
+            self.command("DEALLOCATE ALL")
+            self._names.clear()
         name = b"tiergate_%d" % len(self._names)
         self._checked(self._libpq.prepare(name, sql.encode(), types))
         self._names[sql, types] = name

@@ -54,6 +54,7 @@ class SqliteStore(Store):
         self._writers_thread = ThreadPoolExecutor(1, "sqlite-writer")
         self._waiting = WaitingWrites()
         self._writing: asyncio.Task[None] | None = None
+        self._is_closed = False
         self._loops_reader = self._connect("query_only=ON")
         self._reader = threading.local()
         self._readers = ThreadPoolExecutor(READERS, "sqlite-reader", self._connect_reader)
@@ -61,14 +62,16 @@ class SqliteStore(Store):
     async def read(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
         try:
             if is_brief:
-                return work(Transaction(self._loops_reader))
+                return Transaction(self._loops_reader).run(work)
             return await self._loop.run_in_executor(
-                self._readers, lambda: work(Transaction(self._reader.link))
+                self._readers, lambda: Transaction(self._reader.link).run(work)
             )
         except sa.exc.OperationalError as error:
             raise StoreUnavailable(str(error.orig)) from error
 
     async def write(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
+        if self._is_closed:
+            raise StoreUnavailable("The database has been closed.")
         result = self._waiting.add(work, is_brief=is_brief)
         if self._writing is None or self._writing.done():
             self._writing = self._loop.create_task(self._keep_writing(), context=Context())
@@ -91,6 +94,7 @@ class SqliteStore(Store):
                 self._hub.wake_all()
 
     async def close(self) -> None:
+        self._is_closed = True
         if self._writing:
             await self._writing
         for threads in (self._writers_thread, self._readers):
@@ -156,7 +160,7 @@ class SqliteStore(Store):
         self._driver.execute("SAVEPOINT work")
         write.transaction = Transaction(self._writer)
         try:
-            write.result = write.work(write.transaction)
+            write.result = write.transaction.run(write.work)
         except sa.exc.OperationalError:
             raise
         except Exception as error:

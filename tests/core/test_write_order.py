@@ -1,7 +1,9 @@
 import asyncio
 import threading
 
+from gateway import jobs
 from gateway.store.base import CAN_WAIT
+from tests.shop import eventually
 
 
 async def test_a_requests_write_does_not_wait_behind_a_backlog_of_jobs(shop):
@@ -36,3 +38,25 @@ async def test_jobs_that_were_committed_together_leave_the_event_loop_room_betwe
     gate.set()
     await asyncio.gather(*jobs)
     assert await others_turn < 10
+
+
+async def test_an_urgent_jobs_write_does_not_wait_behind_other_jobs_either(shop):
+    order, gate, started = [], threading.Event(), []
+
+    async def run(assistant, job):
+        started.append(job.key)
+        await assistant.write(lambda db: (gate.wait(), order.append(job.key)))
+
+    kind = jobs.JobKind("counting", run, at_once=100)
+    (await eventually(lambda: shop.gateway.worker.accepting)).add(kind.name)
+
+    def queue_all(db):
+        for number in range(50):
+            jobs.enqueue(db, kind, key=str(number))
+        jobs.enqueue(db, kind, key="the owner's", is_urgent=True)
+
+    await shop.assistant.write(queue_all)
+    await eventually(lambda: len(started) == 51)
+    gate.set()
+    await shop.settle()
+    assert order.index("the owner's") <= 1
