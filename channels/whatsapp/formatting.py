@@ -6,6 +6,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
+MOST_CELLS = 4000
+MOST_GROWTH = 8000  # Headers and indents are repeated on each line, and every message sent is billed.
 _MARKS = {"strong": "*", "em": "_", "s": "~"}
 _LITERAL = re.compile(
     r"(?<=\w)://[^\s<>\[\]`]*[^\s<>\[\]`*_~]"  # The rest of a URL, whose _ and * are not emphasis.
@@ -14,10 +16,15 @@ _LITERAL = re.compile(
 
 
 def to_whatsapp(markdown: str) -> str:
-    try:
-        return _blocks(SyntaxTreeNode(_PARSER.parse(markdown)))
-    except RecursionError:  # Emphasis can nest without limit, and a model writes what it is told to.
+    """A model writes what it is told to, so what would cost too much to rewrite is left as it is."""
+    lines = markdown.splitlines() or [""]
+    if len(lines) * max(line.count("|") for line in lines) > MOST_CELLS:  # The parser fills out short rows.
         return markdown
+    try:
+        text = _blocks(SyntaxTreeNode(_PARSER.parse(markdown)))
+    except RecursionError:  # Emphasis can nest without limit.
+        return markdown
+    return text if len(text) <= len(markdown) + MOST_GROWTH else markdown
 
 
 def _literal(state: StateInline, silent: bool) -> bool:

@@ -94,6 +94,15 @@ def test_a_title_is_shortened_to_one_line():
     assert shorten("Book an\nappointment today", 20) == "Book an appointment…"
 
 
-def test_emphasis_nested_beyond_reason_is_sent_as_written():
-    markdown = "*a " * 2000 + "b" + " a*" * 2000
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "*a " * 2000 + "b" + " a*" * 2000,
+        "|a" * 1000 + "\n" + "|-" * 1000 + "\n" + "a\n" * 1000,
+        "|a|" + "b" * 2000 + "\n|-|-\n" + "a|b\n" * 1000,
+        "> " * 50 + "a\n" * 2000,
+    ],
+    ids=["nested emphasis", "empty cells", "a long header", "nested quotes"],
+)
+def test_markup_beyond_reason_is_sent_as_written(markdown):
     assert to_whatsapp(markdown) == markdown
