@@ -8,11 +8,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from gateway.clock import now
+from gateway.conversations.following import QUIET_SECONDS
 from gateway.db import Db
 from gateway.identity import team
 from gateway.identity.contacts import contacts
 from gateway.store.base import StoreUnavailable
 from gateway.store.schema import Instant, Json, metadata
+from tests.shop import member
 from tiergate.migrations import CannotMigrate, migrate, revisions
 from tiergate.parts import PARTS
 
@@ -139,3 +141,13 @@ def test_every_table_belongs_to_an_assistant_and_has_its_own_id_prefix():
     assert [name for name, table in metadata.tables.items() if "assistant" not in table.c] == []
     prefixes = [table.info["id_prefix"] for table in metadata.tables.values() if table.info]
     assert len(prefixes) == len(set(prefixes))
+
+
+async def test_an_open_stream_ends_when_another_server_removes_its_member(start):
+    first, second = await start(), await start()
+    id, marta = await member(first)
+    async with marta.listening() as events:
+        await anext(events)
+        await second.data("team_remove", id=id)
+        async with asyncio.timeout(QUIET_SECONDS - 5):  # Sooner than it would look again unprompted.
+            assert [each.name async for each in events] == []
