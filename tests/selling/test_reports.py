@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
@@ -16,6 +16,7 @@ from tests.contacts.people import add_carla, does, leave_lead
 from tests.panel.people import signed_in
 from tests.selling.counter import buy, furnish, items
 from tests.shop import owner
+from tiergate.testing.model import use
 
 
 @pytest.mark.both_databases
@@ -123,6 +124,11 @@ async def test_a_backward_or_endless_period_is_refused(shop, period):
     assert (await shop.call("reports_sales", **period)).code == "invalid_arguments"
 
 
+async def roll_up(shop):
+    await shop.assistant.write(lambda db: db.update_where(jobs, jobs.c.kind == ROLL_UP.name, run_at=now()))
+    await shop.settle()
+
+
 @pytest.mark.both_databases
 async def test_days_read_the_same_once_rolled_up_and_a_returning_customer_counts_once(shop):
     def on(day):
@@ -150,10 +156,7 @@ async def test_days_read_the_same_once_rolled_up_and_a_returning_customer_counts
         ]
         assert [each["count"] for each in counted[0][0]["days"]] == [2, 0, 3, 0, 0, 2]
 
-        await shop.assistant.write(
-            lambda db: db.update_where(jobs, jobs.c.kind == ROLL_UP.name, run_at=now())
-        )
-        await shop.settle()
+        await roll_up(shop)
         await shop.assistant.write(Db.delete, turns, turns.c.created_at < datetime(2030, 5, 3, tzinfo=UTC))
         assert [await reports(since) for since in (1, 2, 3, 4)] == counted
 
@@ -161,3 +164,30 @@ async def test_days_read_the_same_once_rolled_up_and_a_returning_customer_counts
 async def test_an_owners_preview_is_no_customers_conversation(shop):
     await (await signed_in(shop)).say("Hello", "audiences/guest")
     assert (await shop.data("reports_conversations"))["conversations"] == 0
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("zone", ["America/Lima", "Asia/Tokyo"])
+async def test_a_change_of_time_zone_loses_no_turn_and_counts_none_twice(start, zone):
+    shop = await start(timezone="UTC")
+    for day, hour in ((1, 22), (2, 2)):
+        with time_machine.travel(datetime(2030, 5, day, hour, tzinfo=UTC)):
+            await (await shop.visitor()).say("Hello")
+            await roll_up(shop)
+
+    moved = await start(timezone=zone)
+    for day in (2, 5):  # Counted on the spot, and then by the job.
+        with time_machine.travel(datetime(2030, 5, day, 12, tzinfo=UTC)):
+            await roll_up(moved)
+            report = await moved.data("reports_conversations", since="2030-05-01")
+            assert (report["turns"], report["conversations"]) == (2, 2)
+
+
+@pytest.mark.both_databases
+async def test_a_handoff_counts_when_its_turn_began_before_midnight(start):
+    shop, midnight = await start(timezone="UTC"), datetime(2030, 5, 2, tzinfo=UTC)
+    with time_machine.travel(midnight):
+        shop.model.script(use("handoff_request"))
+        await (await shop.visitor()).say("A person, please")
+        await shop.assistant.write(Db.update_where, turns, created_at=midnight - timedelta(seconds=1))
+        assert (await shop.data("reports_handoffs"))["handoffs"] == 1

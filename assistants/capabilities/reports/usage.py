@@ -4,8 +4,9 @@ A job does it, so a turn pays nothing. A day that it has not reached is counted 
 """
 
 from collections import Counter, defaultdict
-from datetime import date, timedelta
-from typing import TypedDict
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from typing import NamedTuple, TypedDict
 
 import sqlalchemy as sa
 
@@ -22,11 +23,13 @@ from gateway.executor.audit import audit
 from gateway.store.schema import Instant, Json, index, required, table
 
 SETTLES_IN = timedelta(hours=1)  # By then, every turn that began on the day has ended.
+_A_DAY = timedelta(days=1)
 
 usage_days = table(
     "usage_days",
     "usd",
     required("day", sa.Date),
+    required("ends_at", Instant),  # Counting goes on from here, even if the time zone has changed since.
     required("usage", Json),
     index("assistant", "day", unique=True),
 )
@@ -60,52 +63,56 @@ _BY_MODEL = (
     .where(*_ON_THE_DAY, turns.c.model.is_not(None))
     .group_by(turns.c.model)
 )
-_HANDOFFS = sa.select(sa.func.count(audit.c.conversation_id.distinct())).where(
+_HANDED_OFF = (
     ours(audit),
     audit.c.capability == "handoff_request",
     audit.c.outcome == "ok",
     audit.c.created_at >= _STARTS,
     audit.c.created_at < _ENDS,
 )
-_NEXT_TURN = sa.select(sa.func.min(turns.c.created_at)).where(*_ON_THE_DAY)
+_HANDOFFS = sa.select(sa.func.count(audit.c.conversation_id.distinct())).where(*_HANDED_OFF)
+# A turn that runs past midnight can leave a handoff on a day that has no turn of its own.
+_EARLIEST = sa.select(
+    sa.select(sa.func.min(turns.c.created_at)).where(*_ON_THE_DAY).scalar_subquery(),
+    sa.select(sa.func.min(audit.c.created_at)).where(*_HANDED_OFF).scalar_subquery(),
+)
 _STORED = lookup(usage_days).where(usage_days.c.day.between(sa.bindparam("since"), sa.bindparam("until")))
-_LAST_STORED = sa.select(sa.func.max(usage_days.c.day)).where(ours(usage_days))
+_LAST_STORED = lookup(usage_days).order_by(usage_days.c.day.desc()).limit(1)
+
+
+class _Counted(NamedTuple):
+    day: date
+    ends_at: datetime
+    usage: Usage
 
 
 def usage_in(period: Period) -> dict[date, Usage]:
-    """Days without a turn are left out."""
+    """Days on which nothing happened are left out."""
     db = period.db
-    usage = {row.day: row.usage for row in db.all(_STORED, since=period.since, until=period.until)}
-    day = max(_first_unstored(db), period.since)
-    while found := _next_busy_day(db, day, period.until):
-        usage[found], day = _count(db, found), found + timedelta(days=1)
-    return usage
+    stored = db.all(_STORED, since=period.since, until=period.until)
+    return {each.day: each.usage for each in (*stored, *_unstored(db, period.since, period.until))}
 
 
-def _first_unstored(db: Db) -> date:
-    last: date = db.run(_LAST_STORED).scalar() or date(1970, 1, 1)
-    return last + timedelta(days=1)
+def _unstored(db: Db, since: date, until: date) -> Iterator[_Counted]:
+    day, starts = since, start_of(db.assistant, since)
+    if (last := db.one(_LAST_STORED)) and last.day + _A_DAY >= since:
+        day, starts = last.day + _A_DAY, last.ends_at
+    limit = start_of(db.assistant, until + _A_DAY)
+    while day <= until and (
+        moments := list(filter(None, db.run(_EARLIEST, starts=starts, ends=limit).one()))
+    ):
+        day = max(day, day_of(db.assistant, min(moments)))
+        ends = start_of(db.assistant, day + _A_DAY)
+        yield _Counted(day, ends, _count(db, day, starts=min(moments), ends=ends))
+        day, starts = day + _A_DAY, ends
 
 
-def _next_busy_day(db: Db, since: date, until: date) -> date | None:
-    moment = db.run(_NEXT_TURN, **_bounds(db, since, until)).scalar()
-    return day_of(db.assistant, moment) if moment else None
-
-
-def _bounds(db: Db, since: date, until: date) -> dict[str, object]:
-    return {
-        "starts": start_of(db.assistant, since),
-        "ends": start_of(db.assistant, until + timedelta(days=1)),
-    }
-
-
-def _count(db: Db, day: date) -> Usage:
-    bounds = _bounds(db, day, day)
+def _count(db: Db, day: date, **bounds: datetime) -> Usage:
     models = {model: [int(each or 0) for each in sums] for model, *sums in db.all(_BY_MODEL, **bounds)}
     handoffs = db.run(_HANDOFFS, **bounds).scalar_one()
     usage = Usage(turns=0, conversations=defaultdict(Counter), handoffs=handoffs, models=models)
     for channel, taken, last_before in db.all(_BY_CONVERSATION, **bounds):
-        gap = (day - day_of(db.assistant, last_before)).days if last_before else 0
+        gap = max(1, (day - day_of(db.assistant, last_before)).days) if last_before else 0
         usage["turns"] += taken
         usage["conversations"][channel][str(gap)] += 1
     return usage
@@ -113,13 +120,12 @@ def _count(db: Db, day: date) -> Usage:
 
 async def _roll_up(assistant: Assistant, job: jobs.Job) -> None:
     while counted := await assistant.read(_count_next):
-        await assistant.write(Db.insert_if_new, usage_days, **counted)
+        await assistant.write(Db.insert_if_new, usage_days, **counted._asdict())
 
 
-def _count_next(db: Db) -> dict[str, object] | None:
-    last_settled = day_of(db.assistant, now() - SETTLES_IN) - timedelta(days=1)
-    day = _next_busy_day(db, _first_unstored(db), last_settled)
-    return {"day": day, "usage": _count(db, day)} if day else None
+def _count_next(db: Db) -> _Counted | None:
+    last_settled = day_of(db.assistant, now() - SETTLES_IN) - _A_DAY
+    return next(_unstored(db, date(1971, 1, 1), last_settled), None)
 
 
 ROLL_UP = jobs.JobKind("reports.roll_up", _roll_up, at_once=1, every=timedelta(hours=1))
