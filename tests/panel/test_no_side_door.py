@@ -8,6 +8,7 @@ import pytest
 import channels.panel
 from gateway.language import Phrase
 from gateway.notices import Notice
+from gateway.policy import Tier
 from tests.panel.people import hired, signed_in
 
 PANEL = Path(channels.panel.__file__).parent
@@ -78,3 +79,16 @@ async def test_a_notice_is_read_in_each_members_own_language(shop):
         assert text in (await ana.get(f"notices?language={language}")).text
 
     assert "Unread" not in (await ana.submit(await ana.get("notices"), "notices_mark_read")).text
+
+
+@pytest.mark.parametrize("role", [{}, {"scopes": ["audit:read"]}])
+async def test_only_they_and_the_owners_see_what_a_member_did_with_their_own_account(open_shop, role):
+    shop = await open_shop(roles={"auditor": {"tier": "staff", **role}})
+    ana, marta = await signed_in(shop), await hired(shop, "auditor")
+    await shop.assistant.write(lambda db: db.notify(Notice("News", floor=Tier.OWNER, link="team")))
+    await ana.get("team")
+    await marta.submit(await marta.get("chat"), "chat_restart")
+
+    assert "No calls match" in (await marta.get("audit?capability=notices_mark_read")).text
+    assert "No calls match" not in (await marta.get("audit?capability=chat_restart")).text
+    assert {"notices_mark_read", "chat_restart"} <= set(await audited(shop))

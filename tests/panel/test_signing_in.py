@@ -8,6 +8,7 @@ import time_machine
 
 from gateway.clock import now
 from gateway.identity import enrolment
+from gateway.store.schema import metadata
 from tests.panel.people import PANEL, Person, hired, link_for, signed_in
 
 PASSWORD = "correct horse battery"
@@ -96,6 +97,12 @@ async def test_a_new_password_needs_the_old_one_and_ends_other_sessions(shop):
     await ana.submit(account, "change_password", current=PASSWORD, password="a brand new phrase")
     assert (await is_in(ana), await is_in(phone)) == (True, False)
     assert (await try_password(shop)).status == 401
+
+    stored = await shop.assistant.read(
+        lambda db: {table.name: repr(db.all(table.select())) for table in metadata.sorted_tables}
+    )
+    assert [name for name, rows in stored.items() if "argon2" in rows] == ["panel_passwords"]
+    assert [name for name, rows in stored.items() if "brand new" in rows or PASSWORD in rows] == []
 
 
 async def test_a_session_ends_on_sign_out_on_revocation_and_on_removal(shop):

@@ -17,6 +17,7 @@ from gateway.executor.audit import UNUSUAL, audit, verdict_on
 from gateway.identity import team
 from gateway.language import Phrase, said
 from gateway.policy import Origin, Tier
+from gateway.policy.decision import PANEL_USE
 
 PAGE = 30
 # Every page of the panel makes these calls, so they are listed only when asked for by name or refused.
@@ -67,6 +68,8 @@ def audit_list(
     indexed = [sa.text(UNUSUAL[name]) for name in usual if equal[name] and equal[name] != usual[name]]
     if not capability:
         conditions.append(audit.c.capability.not_in(ROUTINE) | (audit.c.outcome != "ok"))
+    if call.tier < Tier.OWNER:  # Every role has this scope, but for its holder's own account alone.
+        conditions.append((audit.c.scopes != PANEL_USE) | (audit.c.person == call.speaker.person))
     if only_commands:
         conditions.append(audit.c.attempt_id.is_not(None))
     conditions += within(db.assistant, audit.c.created_at, since, until)
