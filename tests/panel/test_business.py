@@ -158,6 +158,20 @@ async def test_a_product_is_added_restocked_given_a_variant_and_deleted(shop, an
     assert "catalog is empty" in (await ana.submit(screen, "inventory_delete", {"id": bell["id"]})).text
 
 
+async def test_a_booking_form_offers_only_the_services_own_people_and_rooms(shop, ana, it):
+    for name, is_room in (("Noor", False), ("Omar", False), ("Blue room", True), ("Store room", True)):
+        await shop.data("appointments_save_resource", name=name, is_room=is_room)
+    service = await shop.data(
+        "appointments_save_service", name="Fitting", minutes=30, resources=["Noor"], rooms=["Blue room"]
+    )
+    made = await shop.data(
+        "appointments_create", service="Fitting", date=str(it.day), time="15:00", name="Mateo", any_time=True
+    )
+    for page in (f"new?service={service['id']}", f"{made['id']}/move"):
+        html = (await ana.get(f"appointments/{page}")).html
+        assert set(re.findall(r'<option value="\w+">([^<]*)', html)) == {"Noor", "Blue room"}
+
+
 async def test_a_free_time_is_booked_moved_and_cancelled(shop, ana, it):
     screen = await ana.get(f"appointments/new?date={it.day}&resource={it.resource}")
     screen = await ana.get(link(screen, "11:00"))

@@ -63,7 +63,7 @@ async def new(visit: Visit) -> web.Response:
         "appointments/new.html",
         services=services,
         service=service,
-        **await _free_times(visit, setup, service=service["id"]) if service else {},
+        **await _free_times(visit, setup, service["name"], service=service["id"]) if service else {},
         **await customer_choice(visit),
     )
 
@@ -86,19 +86,31 @@ async def detail(visit: Visit) -> web.Response:
 async def move(visit: Visit) -> web.Response:
     visit.require("appointments_move")
     booking = await visit.read("appointments_get", id=visit.params["id"])
-    free = await _free_times(visit, await visit.read("appointments_setup"), moving=booking["id"])
+    setup = await visit.read("appointments_setup")
+    free = await _free_times(visit, setup, booking["service"], moving=booking["id"])
     return visit.render("appointments/move.html", booking=booking, **free)
 
 
-async def _free_times(visit: Visit, setup: dict[str, Any], **what: str) -> dict[str, Any]:
+async def _free_times(visit: Visit, setup: dict[str, Any], name: str, **what: str) -> dict[str, Any]:
     """If there can be none, as for someone who does not give the service, the page says why and stays."""
     asked = {"date": _day(visit).isoformat(), "resource": visit.request.query.get("resource") or None}
-    resources = [(each["id"], each["name"]) for each in setup["resources"] if each["is_active"]]
     try:
         days, why_none = (await visit.read("appointments_availability", **what, **asked))["days"], None
     except Rejected as rejected:
         days, why_none = [], rejected.error.message
-    return {"free_days": days, "why_none": why_none, "resources": resources}
+    return {"free_days": days, "why_none": why_none, "resources": await _choices(visit, setup, name)}
+
+
+async def _choices(visit: Visit, setup: dict[str, Any], service: str) -> list[tuple[str, str]]:
+    """Who gives a service, and its rooms."""
+    offers = (await visit.read_if_there("appointments_availability") or {}).get("services", ())
+    names = {name for each in offers if each["name"] == service for name in each["resources"]}
+    names |= {name for each in setup["services"] if each["name"] == service for name in each["rooms"]}
+    return [
+        (each["id"], each["name"])
+        for each in setup["resources"]
+        if each["is_active"] and each["name"] in names
+    ]
 
 
 def _day(visit: Visit) -> date:
