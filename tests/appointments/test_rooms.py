@@ -3,7 +3,11 @@ from collections import Counter
 
 import pytest
 
+from assistants.capabilities import imports
+from assistants.capabilities.appointments import tables
+from assistants.capabilities.appointments.importer import IMPORTER
 from tests.appointments.salon import TUESDAY, WEDNESDAY, as_guest, book, booking, free, furnish
+from tests.imports.shell import loaded
 
 both = pytest.mark.both_databases
 
@@ -128,3 +132,86 @@ async def test_a_time_that_follows_someones_booking_goes_to_them_and_leaves_no_g
     assert (await as_guest(shop, "appointments_create", **booking(TUESDAY, "10:15"))).data[
         "resource"
     ] == "Maya"
+
+
+async def agenda(shop):
+    return sorted(map(held, (await shop.data("appointments_list", date=TUESDAY))["appointments"]))
+
+
+def sheet(*rows):
+    lines = (f"{TUESDAY},Haircut,Client {number},{row}\n" for number, row in enumerate(rows))
+    return "Date,Service,Client,Time,Staff,Room\n" + "".join(lines)
+
+
+@both
+async def test_bookings_get_a_room_when_their_service_comes_to_need_one_or_needs_another(start):
+    shop = await furnish(await start(), "Maya", "Noor")
+    await book(shop, resource="Maya")
+    for name in ("Blue room", "Green room"):
+        await shop.data("appointments_save_resource", name=name, is_room=True)
+        await shop.data("appointments_save_service", name="Haircut", rooms=[name])
+        assert await agenda(shop) == [("Maya", name)]
+        assert await free(shop) == "09:00 11:00 11:30 12:00"
+
+
+async def test_a_service_cannot_need_a_room_that_its_bookings_would_have_to_share(start):
+    shop = await furnish(await start(), "Maya", "Noor")
+    await book(shop, resource="Maya")
+    second = await book(shop, TUESDAY, "10:30", resource="Noor")
+    await shop.data("appointments_save_resource", name="Blue room", is_room=True)
+    refused = await shop.call("appointments_save_service", name="Haircut", rooms=["Blue room"])
+    assert (refused.code, "Haircut (Noor)" in refused.error.message) == ("refused", True)
+    assert await agenda(shop) == [("Maya", None), ("Noor", None)]
+
+    await shop.data("appointments_update", id=second["id"], status="no_show")
+    await shop.data("appointments_save_service", name="Haircut", rooms=["Blue room"])
+    assert (await shop.call("appointments_update", id=second["id"], status="booked")).code == "refused"
+
+
+@both
+async def test_imported_bookings_get_the_room_that_they_name_or_else_a_free_one_that_is_open(start):
+    clinic = await with_rooms(await start(), "Shut room", "Blue room", "Green room")
+    await clinic.data("appointments_add_closure", date=TUESDAY, resource="Shut")
+    rows = ("10:00,Maya,", "10:30,Noor,blue room")
+    await loaded(clinic, "appointments", sheet(*rows))
+    assert await agenda(clinic) == [("Maya", "Green room"), ("Noor", "Blue room")]
+    assert "10:30" not in await free(clinic)
+    again = await loaded(clinic, "appointments", sheet(*rows, "10:30,Omar,"))
+    assert (again.new, again.unchanged) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (("11:00,Noor,", "11:30,Omar,"), "needs a room, and none is free"),
+        (("11:00,Noor,", "09:30,Omar,"), "needs a room, and none is free"),
+        (("11:00,Noor,Blue room", "11:30,Omar,Blue room"), "room is taken"),
+        (("11:00,Noor,", "09:30,Omar,Blue room"), "room is taken"),
+        (("11:00,Noor,", "12:00,Omar,Bleu room"), "no person or room called “Bleu room”"),
+    ],
+)
+async def test_a_dry_run_names_a_row_that_can_have_no_room(clinic, rows, cause):
+    await book(clinic, resource="Maya")
+    [problem] = (await imports.check(clinic.assistant, IMPORTER, sheet(*rows).encode(), {})).problems
+    assert (problem.row, cause in problem.cause.en) == (3, True)
+
+
+async def test_a_sheet_that_names_only_the_room_still_takes_the_person_whom_the_service_needs(clinic):
+    await clinic.data("appointments_save_service", name="Haircut", resources=["Noor"])
+    await loaded(clinic, "appointments", sheet("10:00,,Blue room"))
+    assert await agenda(clinic) == [("Noor", "Blue room")]
+
+
+async def test_an_export_takes_its_rooms_to_an_empty_business(clinic):
+    def empty(db):
+        for table in (tables.appointments, tables.services, tables.resources):
+            db.delete(table)
+
+    await book(clinic)
+    file = imports.to_csv(*await clinic.assistant.read(IMPORTER.export))
+    assert (await loaded(clinic, "appointments", file)).unchanged == 1
+    await clinic.assistant.write(empty)
+    await loaded(clinic, "appointments", file)
+    assert await agenda(clinic) == [("Maya", "Blue room")]
+    resources = (await clinic.data("appointments_setup"))["resources"]
+    assert [each["name"] for each in resources if each["is_room"]] == ["Blue room"]

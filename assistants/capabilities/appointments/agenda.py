@@ -15,8 +15,9 @@ from assistants.capabilities.appointments.availability import NOT_FREE, Search
 from assistants.capabilities.appointments.bookings import BOOKINGS, Booking, Listed
 from assistants.capabilities.appointments.for_customers import new_start
 from assistants.capabilities.appointments.periods import DAY, Period, whole_days
+from assistants.capabilities.appointments.rooms import give_rooms
 from assistants.capabilities.appointments.rules import hold_calendar, rules_of
-from assistants.capabilities.appointments.tables import Status, appointments
+from assistants.capabilities.appointments.tables import Status, appointments, services
 from assistants.capabilities.appointments.timetables import booked_in, busy_elsewhere, open_times
 from assistants.capabilities.appointments.typed import (
     Day,
@@ -255,6 +256,9 @@ def appointments_update(
     if status and status != old.status == "no_show" and _was_given_away(db, old):
         raise Refused(NOT_FREE)
     row = changes.revise(db, old, **values)
+    if row.status == "booked" != old.status and not row.room_id:
+        give_rooms(db, db.get(services, row.service_id), appointments.c.id == id)
+        row = bookings.get(db, id)
     if row.status not in (old.status, "booked"):
         events.emit(db, events.COMPLETED if status == "completed" else events.MISSED, row, by_staff=True)
     return bookings.shown(db, row)

@@ -65,12 +65,16 @@ def giving(service: Row, resources: Sequence[Row]) -> list[Row]:
     return people or [row for row in resources if not service.room_ids or row.id in service.room_ids]
 
 
+def rooms_for(service: Row, resources: Sequence[Row]) -> list[Row] | None:
+    """None if it takes no room beside whoever gives it."""
+    if not service.room_ids or any(row.id in service.room_ids for row in giving(service, resources)):
+        return None
+    return [row for row in resources if row.id in service.room_ids]
+
+
 def candidates(db: Db, service: Row) -> Candidates:
     resources = active_resources(db)
-    givers = giving(service, resources)
-    needs_room = service.room_ids and not any(row.id in service.room_ids for row in givers)
-    rooms = [row for row in resources if row.id in service.room_ids] if needs_room else None
-    return Candidates(givers if resources else [None], rooms)
+    return Candidates(giving(service, resources) if resources else [None], rooms_for(service, resources))
 
 
 def length_of(service: Row) -> Length:

@@ -11,7 +11,7 @@ from assistants.capabilities.imports.export import Exported, amount_cell
 from gateway.db import Db
 
 _HEADERS = (
-    *("Date", "Time", "Minutes", "Service", "Staff", "Customer", *HANDLE_HEADERS),
+    *("Date", "Time", "Minutes", "Service", "Staff", "Room", "Customer", *HANDLE_HEADERS),
     *("For", "Price", "Status", "Notes", OWN_ID.headers),
 )
 
@@ -26,7 +26,7 @@ def export(db: Db) -> Exported:
                 _time(start),
                 (row.ends_at - row.starts_at) // MINUTE,
             ),
-            *(row.service, row.resource, row.customer, *handles[row.contact_id]),
+            *(row.service, row.resource, row.room, row.customer, *handles[row.contact_id]),
             *(row.for_name, amount_cell(db, row.price), row.status, row.staff_note, row.id),
         )
         for row in db.all(BOOKINGS)

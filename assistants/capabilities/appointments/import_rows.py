@@ -23,7 +23,8 @@ COLUMNS = [
     Column("minutes", "Minutes, Duration, Length, Minutos, Duración, Duração"),
     Column("service", "Service, Servicio, Serviço, Treatment, Tratamiento, Tratamento, Procedimento, Type, Tipo"),
     Column("resource", "Staff, Professional, Profesional, Profissional, Provider, Employee, Empleado, Stylist, "
-           "Estilista, Doctor, Médico, With, Con, Com, Recurso, Room, Sala, Consultorio"),
+           "Estilista, Doctor, Médico, With, Con, Com, Recurso"),
+    Column("room", "Room, Sala, Consultorio"),
     Column("name", "Customer, Client, Cliente, Customer name, Client name, Nombre del cliente, Nome do cliente, "
            "Patient, Paciente, Name, Full name, Nombre, Nome, Nombre y apellido, First name, Contact, Contacto"),
     Column("surname", "Last name, Surname, Apellido, Apellidos, Sobrenome"),
@@ -72,6 +73,7 @@ class Record:
     minutes: int  # Until the whole file has been matched, 0 if the row does not say.
     service: str
     resource: str
+    room: str  # Taken as well. Once the file has been matched, it may be one that the row did not name.
     name: str
     handles: tuple[str, ...]  # A phone, an email, or both.
     for_name: str
@@ -86,7 +88,9 @@ class Record:
         None  # The key of its person or room: "" where there is none, None if it is one of several.
     )
     overlaps: int | None = None  # An earlier row.
+    is_room_taken: bool = False
     all_resources: tuple[str, ...] = ()
+    all_rooms: tuple[str, ...] = ()
 
     @property
     def period(self) -> Period:
@@ -107,6 +111,7 @@ def read(row: Row) -> Record:
     what = (starts_at, _minutes(row, starts_at) or 0, service, row.line("resource", 100))
     return Record(
         *what,
+        row.line("room", 100),
         name,
         handles,
         for_name,

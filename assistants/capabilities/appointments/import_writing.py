@@ -101,14 +101,22 @@ def _call_off(db: Db, ids: list[str]) -> list[str]:
 
 
 def _add_resources(db: Db, records: list[Record], edited: edits.Edits) -> list[str]:
-    if not records or catalog.all_resources(db):
+    """A business with no people or rooms gets the file's, and one with no rooms gets its rooms."""
+    known = catalog.all_resources(db)
+    if not records or any(row.is_room for row in known):
         return []
-    ids = [db.insert(tables.resources, name=name, **NEW_RESOURCE) for name in records[0].all_resources]
+    rooms = {name_key(name): name for name in records[0].all_rooms}
+    people = [] if known else [name for name in records[0].all_resources if name_key(name) not in rooms]
+    ids = [db.insert(tables.resources, name=name, **NEW_RESOURCE) for name in people]
     if ids:
         inherit_bookings(db, ids[0])
         for row in db.all(db.select(appointments, appointments.c.resource_id == ids[0])):
             edited.setdefault(row.id, {})["resource_id"] = (None, ids[0])
-    return ids
+    return ids + [
+        db.insert(tables.resources, name=name, **NEW_RESOURCE | {"is_room": True})
+        for key, name in rooms.items()
+        if key not in by_name(known)
+    ]
 
 
 def _add_services(db: Db, records: list[Record]) -> list[str]:
@@ -154,9 +162,11 @@ def _add_bookings(db: Db, records: list[Record], customers: list[str | None]) ->
         ends_at, is_upcoming = record.period.end, record.status == "booked" and record.starts_at > moment
         # Under someone else's phone, such as a parent's, the row's name says who attends.
         is_for_another = record.name != name and name_key(record.name) != name_key(name)
+        room = name_key(record.room) if record.room else None
         return {
             "service_id": service.id,
             "resource_id": resource_ids.get(record.whose),
+            "room_id": resource_ids.get(room) if room != record.whose else None,
             "is_resource_chosen": bool(record.resource),
             "contact_id": contact_id,
             "starts_at": record.starts_at,

@@ -11,6 +11,7 @@ from pydantic import Field
 from assistants.capabilities.appointments import catalog, tables
 from assistants.capabilities.appointments.bookings import holding, price_of
 from assistants.capabilities.appointments.hours import Weekday
+from assistants.capabilities.appointments.rooms import give_rooms
 from assistants.capabilities.appointments.rules import hold_calendar
 from assistants.capabilities.appointments.tables import appointments
 from assistants.capabilities.appointments.typed import Minutes, Note, Short, name_key, named
@@ -120,7 +121,10 @@ def appointments_save_service(
     row = _existing(catalog.all_services(db), name, new_name, if_match, MOST_SERVICES)
     if not (row or minutes):
         raise InvalidArguments(NEEDS_MINUTES)
-    return shown_service(db, _save(db, tables.services, row, NEW_SERVICE, name, new_name, given), everyone)
+    saved = _save(db, tables.services, row, NEW_SERVICE, name, new_name, given)
+    if row and (row.room_ids, row.resource_ids) != (saved.room_ids, saved.resource_ids):
+        give_rooms(db, saved)
+    return shown_service(db, saved, everyone)
 
 
 @command(
