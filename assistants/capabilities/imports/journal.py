@@ -52,7 +52,7 @@ _TRAIL = lookup(trails, "import_id", "batch")
 _COUNT_BATCH = (
     sa.update(imports)
     .where(ours(imports), imports.c.id == sa.bindparam("import_id"))
-    .values(batches=imports.c.batches + 1)
+    .values(batches=imports.c.batches + 1, held_until=sa.bindparam("until"))
     .returning(imports.c.batches)
 )
 
@@ -103,7 +103,8 @@ def hold(db: Db, id: str) -> None:
 
 
 def record(db: Db, id: str, trail: Trail) -> None:
-    [(batch,)] = db.all(_COUNT_BATCH, import_id=id)
+    """It renews the lease too, which nothing else can do while a slow batch holds the database."""
+    [(batch,)] = db.all(_COUNT_BATCH, import_id=id, until=after(db.assistant.gateway.settings.lease_seconds))
     db.insert(trails, import_id=id, batch=batch, trail=trail)
 
 
