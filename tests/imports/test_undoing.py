@@ -5,21 +5,26 @@ import signal
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
+import time_machine
 
 from assistants.capabilities.imports import importers_of, load, loading
 from assistants.capabilities.imports.resting import write_and_rest
 from gateway import search
+from gateway.clock import now
+from gateway.db import Db
 from gateway.errors import Refused
 from gateway.identity import contacts
 from gateway.notices import notices
 from gateway.policy import Tier
 from gateway.store.schema import metadata
 from tests.imports.shell import loaded
-from tests.selling.counter import balance, items
+from tests.selling.counter import balance, items, variant
 from tests.shop import eventually
 
 pytestmark = pytest.mark.both_databases
@@ -70,7 +75,7 @@ async def snapshot(shop):
     return await shop.assistant.read(read)
 
 
-async def load_with(shop, kind, *, meanwhile=None, fails=True):
+async def load_with(shop, kind, *, meanwhile=None, fails=True, sheet=None):
     """After the first batch, `meanwhile` runs and the next batch fails."""
     importer, paused = importers_of(shop.assistant)[kind], []
 
@@ -90,12 +95,14 @@ async def load_with(shop, kind, *, meanwhile=None, fails=True):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(loading, "write_and_rest", pausing)
-        return await load(shop.assistant, replace(importer, write=write), SHEETS[kind][1].encode(), {})
+        return await load(
+            shop.assistant, replace(importer, write=write), (sheet or SHEETS[kind][1]).encode(), {}
+        )
 
 
-async def fail(shop, kind, meanwhile=None):
+async def fail(shop, kind, meanwhile=None, sheet=None):
     with pytest.raises(Refused, match="nothing of it was kept") as refused:
-        await load_with(shop, kind, meanwhile=meanwhile)
+        await load_with(shop, kind, meanwhile=meanwhile, sheet=sheet)
     assert isinstance(refused.value.__cause__, OverflowError)
 
 
@@ -171,6 +178,121 @@ async def test_a_charge_that_the_file_cancelled_is_owed_again_and_a_booking_char
     [kept] = (await shop.data("appointments_list", date="2091-01-20"))["appointments"]
     assert (kept["service"], kept["resource"], kept["customer"]) == ("Dye", "Maya", "Person 0")
     assert await balance(shop, ada) == "10.00"
+
+
+async def test_products_that_were_sold_quoted_counted_or_edited_meanwhile_stay(shop):
+    async def work():
+        sold = await shop.data("orders_create", items=items("T-0"))
+        await shop.data("orders_fulfil", order_id=sold["id"])
+        await shop.data(
+            "orders_quote",
+            items=items("T-1"),
+            contact_id=(await shop.data("contacts_upsert", name="Bo"))["id"],
+        )
+        await shop.data("inventory_adjust", item="T-2", count=40)
+        await shop.data("inventory_update", item="T-3", description="Hand made")
+
+    await fail(shop, "products", work)
+    left = (await shop.data("inventory_search", query="thing"))["products"]
+    assert sorted(each["name"] for each in left) == [f"Thing {n}" for n in range(4)]
+
+
+async def test_a_product_from_before_outlives_an_undoing_though_its_own_variant_was_deleted(shop):
+    await loaded(shop, "products", SHEETS["products"][0])
+    old = await variant(shop, "B-1")
+    await fail(shop, "products", lambda: shop.data("inventory_delete", id=old["id"]))
+    assert [each["name"] for each in (await shop.data("inventory_list"))["products"]] == ["Bell"]
+
+
+async def test_a_count_that_orders_rely_on_stays_and_a_name_keeps_its_key(shop):
+    await loaded(shop, "products", SHEETS["products"][0])
+
+    async def work():
+        await shop.data("orders_create", items=[{"item": "B-1", "quantity": 8}])
+        await shop.data("inventory_update", item="B-1", name="BIG BELL")
+
+    await fail(shop, "products", work)
+    assert (await variant(shop, "Big bell"))["stock"] == 9
+
+
+async def test_a_booking_that_the_file_cancelled_stays_so_if_its_time_was_given_away(shop):
+    soon = (now() + timedelta(days=30)).date().isoformat()
+    header = "Date,Time,Service,Client,Status\n"
+    await loaded(shop, "appointments", f"{header}{soon},10:00,Cut,Ada,")
+    [ada] = (await shop.data("appointments_list", date=soon))["appointments"]
+    await shop.data("appointments_charge", id=ada["id"], amount=10)
+    sheet = f"{header}{soon},10:00,Cut,Ada,cancelled\n" + "".join(
+        f"{2091 + n // 12}-{n % 12 + 1}-20,10:00,Cut,Cy,\n" for n in ROWS
+    )
+    book = partial(
+        shop.data, "appointments_create", service="Cut", date=soon, time="10:00", name="Bo", any_time=True
+    )
+    await fail(shop, "appointments", book, sheet)
+    assert [
+        each["customer"] for each in (await shop.data("appointments_list", date=soon))["appointments"]
+    ] == ["Bo"]
+    assert await balance(shop, ada["contact_id"]) == "0.00"
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "left"),
+    [
+        ("appointments_save_service", {"name": "Dye", "price": 30}, ["Cut", "Dye"]),
+        ("appointments_save_service", {"name": "Cut", "resources": ["Maya"]}, ["Cut", "Maya"]),
+        ("appointments_set_hours", {"resource": "Maya", "mon": "09:00-12:00"}, ["Cut", "Maya"]),
+    ],
+)
+async def test_a_new_service_or_person_that_staff_set_up_meanwhile_stays(shop, name, arguments, left):
+    await loaded(shop, "appointments", SHEETS["appointments"][0])
+    await fail(shop, "appointments", lambda: shop.data(name, **arguments))
+    setup = await shop.data("appointments_setup")
+    assert [each["name"] for each in (*setup["services"], *setup["resources"])] == left
+    agenda = (await shop.data("appointments_list", date="2090-01-01"))["appointments"]
+    assert [each["resource"] for each in agenda] == ["Maya" if "Maya" in left else None] * 2
+
+
+async def test_a_lead_that_a_customer_was_merged_into_meanwhile_does_not_go_back_to_its_guest(shop):
+    await loaded(shop, "contacts", "Name,Email\nBo,bo@example.com")
+    ada = await shop.assistant.write(
+        contacts.create,
+        "Ada",
+        None,
+        is_lead=True,
+        conversation_id="cnv_1",
+        proved=[("email", "ada@example.com")],
+    )
+    bo = await contact_of(shop, "bo@example.com")
+    await fail(shop, "contacts", lambda: shop.data("contacts_merge", id=bo, into_id=ada))
+    row = await shop.assistant.read(Db.get, contacts.contacts, ada)
+    assert (row.is_lead, row.conversation_id) == (False, None)
+
+
+async def test_details_that_a_merge_moved_meanwhile_stay_with_their_new_holder(shop):
+    await loaded(shop, "contacts", SHEETS["contacts"][0] + "\nBo,bo@example.com,")
+    ada, bo = [await contact_of(shop, f"{name}@example.com") for name in ("ada", "bo")]
+    await fail(shop, "contacts", lambda: shop.data("contacts_merge", id=ada, into_id=bo))
+    assert await shop.assistant.read(search.search, contacts.SEARCHED, "+12025550111", Tier.STAFF) == [bo]
+    assert await shop.assistant.read(contacts.holder, "phone", "+12025550111") == bo
+
+
+async def test_a_batch_that_outlasts_the_lease_is_not_taken_for_a_dead_import(shop):
+    importer = importers_of(shop.assistant)["contacts"]
+
+    def slowly(db, changes):
+        clock.shift(timedelta(minutes=1))
+        return importer.write(db, changes)
+
+    async def watched(assistant, work):
+        result = await write_and_rest(assistant, work)
+        await shop.settle()
+        return result
+
+    with pytest.MonkeyPatch.context() as patch, time_machine.travel(now()) as clock:
+        patch.setattr(loading, "write_and_rest", watched)
+        report = await load(
+            shop.assistant, replace(importer, write=slowly), SHEETS["contacts"][1].encode(), {}
+        )
+    assert report.is_loaded
 
 
 async def test_a_contact_erased_during_an_import_leaves_no_word_in_the_index(shop):

@@ -18,7 +18,7 @@ from assistants.capabilities.appointments.periods import DAY, Period, whole_days
 from assistants.capabilities.appointments.rooms import give_rooms
 from assistants.capabilities.appointments.rules import hold_calendar, rules_of
 from assistants.capabilities.appointments.tables import Status, appointments, services
-from assistants.capabilities.appointments.timetables import booked_in, busy_elsewhere, open_times
+from assistants.capabilities.appointments.timetables import busy_elsewhere, open_times, was_given_away
 from assistants.capabilities.appointments.typed import (
     Day,
     Minutes,
@@ -253,7 +253,7 @@ def appointments_update(
             values |= {column: text or None, f"{column}_author": call.author}
     if status and old.status == "cancelled":
         raise Refused(changes.IS_OVER)
-    if status and status != old.status == "no_show" and _was_given_away(db, old):
+    if status and status != old.status == "no_show" and was_given_away(db, old):
         raise Refused(NOT_FREE)
     row = changes.revise(db, old, **values)
     if row.status == "booked" != old.status and not row.room_id:
@@ -296,12 +296,3 @@ def _held(db: Db, id: str, if_match: IfMatch) -> Row:
     row = bookings.get(db, id)
     if_match.check(bookings.etag(row))
     return row
-
-
-def _was_given_away(db: Db, missed: Row) -> bool:
-    taken = Period(missed.starts_at, missed.busy_until)
-    return any(
-        other.resource_id in bookings.held_ids(missed)
-        and taken.overlaps(Period(other.starts_at, other.busy_until))
-        for other in booked_in(db, taken)
-    )

@@ -1,6 +1,6 @@
 """Writing imported bookings, with the services, people and customers that they bring, and taking them back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,10 +14,11 @@ from assistants.capabilities.appointments.offering import NEW_RESOURCE, NEW_SERV
 from assistants.capabilities.appointments.periods import MINUTE
 from assistants.capabilities.appointments.rules import hold_calendar
 from assistants.capabilities.appointments.tables import appointments
+from assistants.capabilities.appointments.timetables import was_given_away
 from assistants.capabilities.appointments.typed import name_key
 from assistants.capabilities.imports import Change, Trail, contact_records, edits
 from assistants.capabilities.imports.contact_sheet import Person
-from gateway.capability.types import BY_STAFF, FROM_OUTSIDE
+from gateway.capability.types import BY_STAFF, FROM_OUTSIDE, etag_of
 from gateway.clock import now
 from gateway.db import Db, Row, lookup, ours
 from gateway.identity import contacts
@@ -62,28 +63,49 @@ def write(db: Db, changes: Sequence[Change[Record]]) -> Trail:
         "edited": edited,
         "voided": voided,
         "contacts": list(new),
-        "services": services,
-        "resources": resources,
+        "services": _etags(db, tables.services, services),
+        "resources": _etags(db, tables.resources, resources),
     }
 
 
 def undo(db: Db, trail: Trail) -> None:
-    """A booking that has been moved, cancelled or charged since stays."""
+    """A booking that has been moved, cancelled or charged since stays, and none takes its time back from another."""
     hold(db)
     books.lock(db)
     charged = {row.record_id for row in db.all(_CHARGES, ids=trail["added"])}
     added = edits.locked(db, appointments, trail["added"])
     edits.delete(db, appointments, (row.id for row in added if not row.revision and row.id not in charged))
-    edits.revert(db, appointments, trail["edited"])
+    lost = {
+        row.id
+        for row in edits.locked(db, appointments, trail["edited"])
+        if row.status in ("cancelled", "no_show")
+        and row.ends_at > now()
+        and was_given_away(db, row, with_buffers=False)
+    }
+    edits.revert(db, appointments, {id: edit for id, edit in trail["edited"].items() if id not in lost})
     for charge in db.find_all(charges, trail["voided"]).values():
-        if not books.charge_of(db, charge.record_id):
+        if charge.record_id not in lost and not books.charge_of(db, charge.record_id):
             db.update(charges, charge.id, voided_at=None)
             books.use_credit(db, charge.contact_id)
     contact_records.take_back(db, trail["contacts"])
-    for table, ids in ((tables.services, trail["services"]), (tables.resources, trail["resources"])):
-        for id in ids:
-            with suppress(sa.exc.IntegrityError), db.savepoint():  # One that is in use stays.
-                db.delete(table, table.c.id == id)
+    _remove_unused(db, tables.services, trail["services"])
+    listed = {id for row in catalog.all_services(db) for id in (*row.resource_ids, *row.room_ids)}
+    _remove_unused(
+        db, tables.resources, {id: etag for id, etag in trail["resources"].items() if id not in listed}
+    )
+    if trail["resources"] and (people := [row for row in catalog.active_resources(db) if not row.is_room]):
+        inherit_bookings(db, people[0].id)
+
+
+def _etags(db: Db, table: sa.Table, ids: Collection[str]) -> dict[str, str]:
+    return {id: etag_of(*row) for id, row in db.find_all(table, ids).items()} if ids else {}
+
+
+def _remove_unused(db: Db, table: sa.Table, etags: dict[str, str]) -> None:
+    """One that was edited or is in use stays."""
+    for id, _ in _etags(db, table, etags).items() & etags.items():
+        with suppress(sa.exc.IntegrityError), db.savepoint():
+            db.delete(table, table.c.id == id)
 
 
 def _call_off(db: Db, ids: list[str]) -> list[str]:

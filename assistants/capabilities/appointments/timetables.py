@@ -5,6 +5,7 @@ from datetime import date
 
 import sqlalchemy as sa
 
+from assistants.capabilities.appointments.bookings import held_ids
 from assistants.capabilities.appointments.hours import WEEKDAYS, open_periods
 from assistants.capabilities.appointments.periods import DAY, Period, shared, whole_days
 from assistants.capabilities.appointments.rules import Rules, closures_of, closures_since
@@ -89,6 +90,20 @@ def open_times(
 def booked_in(db: Db, window: Period) -> Sequence[Row]:
     """A row for each person and each room that a booking holds."""
     return db.all(_BOOKED, start=window.start - LONGEST_BOOKING, end=window.end)
+
+
+def was_given_away(db: Db, freed: Row, *, with_buffers: bool = True) -> bool:
+    """Whether another booking has the time of one that was missed or cancelled."""
+
+    def period(row: Row) -> Period:
+        return Period(row.starts_at, row.busy_until if with_buffers else row.ends_at)
+
+    held = held_ids(freed)
+    return any(
+        (other.resource_id in held or None in (other.resource_id, *held))
+        and period(freed).overlaps(period(other))
+        for other in booked_in(db, period(freed))
+    )
 
 
 def busy_elsewhere(db: Db, window: Period) -> Sequence[Row]:

@@ -16,8 +16,6 @@ from gateway.identity import contacts
 from gateway.identity.contacts import identities, notes, tags
 from gateway.ids import new_ids
 from gateway.phones import is_mobile_unclear
-from gateway.store.bulk import among
-from gateway.store.schema import metadata
 
 # Argentine numbers without a 9 stand apart, or importing them again would ask what they are.
 HANDLE_HEADERS = ("Phone", "Landline", "Email")
@@ -82,12 +80,10 @@ def add_details(db: Db, people: Mapping[str, Person]) -> dict[str, list[str]]:
 def take_back(db: Db, ids: Collection[str]) -> None:
     """Delete contacts that `add` made, unless they have been edited since or any other record names them."""
     contacts.lock_identities(db)
+    db.lock("books")  # Charges and payments have no foreign key that would wait for these rows.
     rows = edits.locked(db, contacts.contacts, ids)
-    unused = {row.id for row in rows if row.updated_at == row.created_at}
-    for table in metadata.tables.values():
-        if unused and "contact_id" in table.c and table not in (*DETAILS, contacts.likenesses):
-            naming = sa.select(table.c.contact_id).where(ours(table), among(table.c.contact_id, "ids"))
-            unused -= {id for (id,) in db.all(naming, ids=unused)}
+    unedited = {row.id for row in rows if row.updated_at == row.created_at}
+    unused = edits.unnamed(db, "contact_id", unedited, apart_from=(*DETAILS, contacts.likenesses))
     edits.delete(db, contacts.contacts, unused)
     search.remove(db, contacts.SEARCHED, *unused)
     contacts.reindex(db, [row.id for row in rows if row.id not in unused])

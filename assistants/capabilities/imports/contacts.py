@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import chain, filterfalse
 
 import sqlalchemy as sa
@@ -135,17 +136,25 @@ def _write(db: Db, changes: Sequence[Change[Person]]) -> Trail:
         person = known[row.id] = known[row.id].joined(missing) if row.id in known else missing
         renamed = {"name": person.name, "name_author": BY_STAFF} if person.name else {}
         edited[row.id] = edits.between(row, {"is_lead": False, "conversation_id": None, **renamed})
-    edits.apply(db, contacts.contacts, edited, updated_at=now())
+    edits.apply(db, contacts.contacts, edited)  # `updated_at` is left to tell of people's changes.
     details = contact_records.add_details(db, known)
     contacts.reindex(db, list(known))
-    return {"added": list(new), "edited": edited, "details": details}
+    return {"added": list(new), "edited": edited, "details": details, "at": now().isoformat()}
 
 
 def _undo(db: Db, trail: Trail) -> None:
+    """A contact who was edited or merged since stays whole: that work may rest on what the file said."""
     contact_records.take_back(db, trail["added"])
+    rows, written_at = (
+        edits.locked(db, contacts.contacts, trail["edited"]),
+        datetime.fromisoformat(trail["at"]),
+    )
+    untouched = {row.id: trail["edited"][row.id] for row in rows if row.updated_at <= written_at}
     for table in contact_records.DETAILS:
-        edits.delete(db, table, trail["details"].get(table.info["id_prefix"], ()))
-    contacts.reindex(db, [row.id for row in edits.revert(db, contacts.contacts, trail["edited"])])
+        added = edits.locked(db, table, trail["details"].get(table.info["id_prefix"], ()))
+        edits.delete(db, table, (row.id for row in added if row.contact_id in untouched))
+    edits.revert(db, contacts.contacts, untouched)
+    contacts.reindex(db, list(untouched))
 
 
 def _export(db: Db) -> Exported:

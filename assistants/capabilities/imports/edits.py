@@ -1,12 +1,13 @@
 """Changes to stored rows, in a form that can be taken back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from gateway.db import Db, Row, ours
 from gateway.store.bulk import among
+from gateway.store.schema import metadata
 
 Edit = dict[str, Sequence[Any]]  # By column: the value before, and the value after.
 Edits = dict[str, Edit]  # By row id.
@@ -28,14 +29,23 @@ def apply(db: Db, table: sa.Table, edits: Edits, /, **alike: Any) -> None:
 def revert(db: Db, table: sa.Table, edits: Edits) -> list[Row]:
     """A value that someone has changed since stays. Returns the rows that are still there, as they were found."""
     rows = locked(db, table, edits)
-    earlier = {
-        row.id: {
-            name: before for name, (before, after) in edits[row.id].items() if getattr(row, name) == after
-        }
-        for row in rows
-    }
-    db.update_many(table, earlier)
+    db.update_many(table, {row.id: _earlier(row, edits[row.id]) for row in rows})
     return rows
+
+
+def _earlier(row: Row, edit: Edit) -> dict[str, Any]:
+    """A name or a code and its key stay together."""
+    changed = {name.removesuffix("_key") for name, (_, after) in edit.items() if getattr(row, name) != after}
+    return {name: before for name, (before, _) in edit.items() if name.removesuffix("_key") not in changed}
+
+
+def unnamed(db: Db, column: str, ids: set[str], *, apart_from: Collection[sa.Table] = ()) -> set[str]:
+    """Those that no table has in a column of that name."""
+    for table in metadata.tables.values():
+        if ids and column in table.c and table not in apart_from:
+            naming = sa.select(table.c[column]).where(ours(table), among(table.c[column], "ids"))
+            ids = ids - {id for (id,) in db.all(naming, ids=ids)}
+    return ids
 
 
 def locked(db: Db, table: sa.Table, ids: Iterable[str]) -> list[Row]:

@@ -1,5 +1,6 @@
 """Changing the catalog, and counting what is on the shelf."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
@@ -22,6 +23,7 @@ from assistants.capabilities.inventory.tables import products, variants
 from gateway import money, search
 from gateway.capability.decorators import command
 from gateway.capability.types import IfMatch
+from gateway.clock import now
 from gateway.db import Db, Row
 from gateway.errors import InvalidArguments, Refused
 from gateway.language import Phrase
@@ -166,6 +168,7 @@ def inventory_update(
     )
     if shared:
         db.update(products, product.id, **shared)
+    _mark_edited(db, meant)
     return _saved(db, product.id)
 
 
@@ -188,7 +191,7 @@ def inventory_adjust(
         count = stock + change
         if not 0 <= stock + change <= MOST_UNITS:
             raise Refused(IMPOSSIBLE_STOCK.format(stock=stock, most=MOST_UNITS))
-    db.update(variants, variant.id, stock=count)
+    db.update(variants, variant.id, stock=count, edited_at=now())
     return catalog.detail(db, product.id, [variant.id])
 
 
@@ -209,6 +212,7 @@ def inventory_delete(db: Db, id: Title) -> ProductDetail:
     deleted = catalog.detail(db, product.id, doomed)
     if len(doomed) < len(own):
         db.delete(variants, variants.c.id == id)
+        _mark_edited(db, own)
         catalog.reindex(db, product.id)
     else:
         db.delete(products, products.c.id == product.id)
@@ -219,6 +223,11 @@ def inventory_delete(db: Db, id: Title) -> ProductDetail:
 def hold_catalog(db: Db) -> None:
     """Names and SKUs are checked before they are written."""
     db.lock("catalog")
+
+
+def _mark_edited(db: Db, rows: Sequence[Row]) -> None:
+    for id in sorted(row.id for row in rows):
+        db.update(variants, id, edited_at=now())
 
 
 def _saved(db: Db, id: str) -> ProductDetail:

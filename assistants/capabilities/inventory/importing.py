@@ -174,10 +174,15 @@ def _write(db: Db, changes: Sequence[Change[Listing]]) -> Trail:
 
 
 def _undo(db: Db, trail: Trail) -> None:
-    """A variant that an order has reserved stays, and with it its product."""
+    """A variant that was ordered or edited stays, and with it its product. So does a count that orders rely on."""
     editing.hold_catalog(db)
     added = edits.locked(db, variants, trail["added"])
-    edits.delete(db, variants, (row.id for row in added if not row.reserved))
+    unedited = {row.id for row in added if not row.edited_at}
+    edits.delete(db, variants, edits.unnamed(db, "variant_id", unedited))
+    for row in edits.locked(db, variants, trail["edited_variants"]):
+        edit = trail["edited_variants"][row.id]
+        if "stock" in edit and edit["stock"][0] is not None and edit["stock"][0] < row.reserved:
+            del edit["stock"]
     touched = {row.product_id for row in (*added, *edits.revert(db, variants, trail["edited_variants"]))}
     touched |= {row.id for row in edits.revert(db, products, trail["edited"])}
     own = catalog.variants_of(db, touched)

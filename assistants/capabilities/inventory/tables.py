@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from gateway.store.schema import Json, belongs_to, index, optional, required, table
+from gateway.store.schema import Instant, Json, belongs_to, index, optional, required, table
 
 products = table(
     "products",
@@ -32,6 +32,7 @@ variants = table(
     optional("cost", sa.BigInteger),
     optional("stock", sa.Integer),  # On the shelf. None if it is not counted.
     required("reserved", sa.Integer, default=0),  # For orders that have not been handed over.
+    optional("edited_at", Instant),  # By a person. Undoing the import that added it then leaves it.
     index("product_id"),
     index("assistant", "stock", "reserved", "product_id"),  # What is running low is read from this alone.
     index("assistant", "sku_key", unique=True, where="sku_key IS NOT NULL"),

@@ -1796,6 +1796,7 @@ def upgrade() -> None:
         sa.Column("cost", sa.BigInteger(), nullable=True),
         sa.Column("stock", sa.Integer(), nullable=True),
         sa.Column("reserved", sa.Integer(), nullable=False),
+        sa.Column("edited_at", sa.BigInteger(), nullable=True),
         sa.ForeignKeyConstraint(
             ["product_id"], ["products.id"], name=op.f("fk_product_variants_product_id"), ondelete="CASCADE"
         ),
