@@ -60,7 +60,7 @@ class Gateway:
         """Connect. Only a gateway that is serving looks for jobs; a shell command leaves them to the server."""
         self.is_serving = serving
         async with AsyncExitStack() as stack:
-            self.store = open_store(self.settings.database_url, self.hub, serving=serving)
+            self.store = open_store(self.settings.database_url, self.hub)
             stack.push_async_callback(self.store.close)
             stack.push_async_callback(self.outgoing.close)
             for part in self.parts:

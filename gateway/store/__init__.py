@@ -8,9 +8,5 @@ from gateway.store.postgres import PostgresStore
 from gateway.store.sqlite import SqliteStore
 
 
-def open_store(url: URL, hub: Hub, *, serving: bool = False) -> Store:
-    return (
-        SqliteStore(url, hub, serving=serving)
-        if url.get_backend_name() == "sqlite"
-        else PostgresStore(url, hub)
-    )
+def open_store(url: URL, hub: Hub) -> Store:
+    return (SqliteStore if url.get_backend_name() == "sqlite" else PostgresStore)(url, hub)

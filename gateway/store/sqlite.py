@@ -23,15 +23,14 @@ RETRY_SECONDS = 0.002
 SLICE_SECONDS = 0.002  # How long a batch keeps the event loop before it looks for new requests.
 _ERASE_FOR_GOOD = "secure_delete=ON"  # Or an erased person could still be read in the file's free pages.
 _ROOM_FOR_IMPORTS = ("cache_size=-65536", "temp_store=MEMORY")  # 64 MB of cache, and savepoints in memory.
-# Every write waits while the log is folded into the database, so a server keeps it short. A long one spares an
-# import from writing each page many times.
-_LOG_PAGES_SERVING, _LOG_PAGES = 400, 10_000
+# A process's writes wait while it folds the log into the database. So the log is short, and an import folds its own.
+_SHORT_LOG = "wal_autocheckpoint=400"
 
 
 class SqliteStore(Store):
     """Brief work runs on the event loop: a thread would wait for Python's lock after every statement."""
 
-    def __init__(self, url: sa.URL, hub: Hub, *, serving: bool) -> None:
+    def __init__(self, url: sa.URL, hub: Hub) -> None:
         self._hub = hub
         self._loop = asyncio.get_running_loop()
         self._engine = create_engine(
@@ -47,7 +46,7 @@ class SqliteStore(Store):
             "foreign_keys=ON",
             _ERASE_FOR_GOOD,
             *_ROOM_FOR_IMPORTS,
-            f"wal_autocheckpoint={_LOG_PAGES_SERVING if serving else _LOG_PAGES}",
+            _SHORT_LOG,
             "busy_timeout=0",
         )
         self._driver = _raw(self._writer.connection)

@@ -36,7 +36,7 @@ class Change(Generic[T]):
     existing: Any = None  # What `write` needs to update a record. None means that it is new.
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Importer(Generic[T]):
     kind: str
     title: Phrase

@@ -22,8 +22,8 @@ from gateway.search.postings import Backlog, Piece, write_pieces
 
 T = TypeVar("T")
 
-_BATCH_SECONDS = 0.1  # What a reply may have to wait.
-_ROWS_AT_ONCE, _PIECES_AT_ONCE = (200, 2000), (4, 200)  # The least and the most.
+_BATCH_SECONDS = 0.25  # What a reply may have to wait.
+_ROWS_AT_ONCE, _PIECES_AT_ONCE = (200, 5000), (4, 500)  # The least and the most.
 
 
 async def load(

@@ -11,7 +11,7 @@ from gateway.db import Db
 
 T = TypeVar("T")
 
-_GAP_SECONDS = (0.01, 0.04, 0.04, 0.04)  # Each of the later ones only if someone wrote in the one before.
+_GAP_SECONDS = (0.005, *[0.012] * 8)  # Each of the later ones only if someone wrote in the one before.
 # The first moves when another process writes, and the second when this one does.
 _WRITES_SO_FAR = sa.text("SELECT data_version, total_changes() FROM pragma_data_version")
 

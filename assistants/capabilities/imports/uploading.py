@@ -5,6 +5,7 @@ import base64
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from typing import Annotated, Any
 
 import sqlalchemy as sa
@@ -117,9 +118,14 @@ async def _discard_unused(assistant: Assistant, job: jobs.Job) -> None:
 DISCARD = jobs.JobKind("import.discard", _discard_unused)
 
 
-def capabilities(assistant: Assistant) -> Iterator[Capability]:
+def capabilities(assistant: Assistant) -> list[Capability]:
     # The simplest first, which is also the order to import them in.
-    importers = sorted(importers_of(assistant).values(), key=lambda each: (len(each.domains), each.kind))
+    return _shared(*sorted(importers_of(assistant).values(), key=lambda each: (len(each.domains), each.kind)))
+
+
+@cache
+def _shared(*importers: Importer[Any]) -> list[Capability]:
+    """Defined once, however many assistants there are."""
 
     @query(
         any_scopes=sorted({scope for each in importers for scope in each.scopes("write")}),
@@ -130,9 +136,7 @@ def capabilities(assistant: Assistant) -> Iterator[Capability]:
         """The kinds of spreadsheet that can be imported, and the headings that each one reads."""
         return [Kind(each.kind, each.title[call.language], _headings(each)) for each in importers]
 
-    yield imports_kinds
-    for importer in importers:
-        yield from _capabilities_of(importer)
+    return [imports_kinds, *(each for importer in importers for each in _capabilities_of(importer))]
 
 
 def _capabilities_of(importer: Importer[Any]) -> Iterator[Capability]:
