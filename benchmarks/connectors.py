@@ -1,6 +1,6 @@
 """Times the HTTP connector: loading an OpenAPI document, and a query whose answer is a list of records.
 
-python benchmarks/connectors.py --operations 10 1000 --records 1 20000
+python -m benchmarks.connectors --operations 10 1000 --records 1 20000
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Times listing, searching, duplicates, merging, export and erasure of contacts, through the executor.
 
-python benchmarks/contacts.py --contacts 100000 --audit-rows 200000 [--database postgresql://…]
+python -m benchmarks.contacts --contacts 100000 --audit-rows 200000 [--database postgresql://…]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Sends recorded voice notes through the gateway, and prints what the model was given and how long it took.
 
-    python benchmarks/whatsapp_voice.py note.ogg --voice-model small
+    python -m benchmarks.whatsapp_voice note.ogg --voice-model small
 
 It needs the `voice` extra. The first note also pays for loading the speech model.
 """

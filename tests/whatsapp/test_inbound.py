@@ -1,7 +1,11 @@
 import asyncio
+import io
 import threading
 import time
+from types import SimpleNamespace
 
+import av
+import numpy
 import pytest
 from structlog.testing import capture_logs
 
@@ -190,14 +194,38 @@ async def test_an_unknown_kind_and_an_overlong_text_are_answered(start, provider
     assert shop.model.requests == []
 
 
+def ogg_opus(seconds):
+    file = io.BytesIO()
+    with av.open(file, "w", format="ogg") as container:
+        stream = container.add_stream("libopus", rate=48_000, layout="mono")
+        tone = numpy.sin(numpy.arange(48_000 * seconds, dtype="float32") / 20).reshape(1, -1)
+        frame = av.AudioFrame.from_ndarray(tone, format="flt", layout="mono")
+        frame.sample_rate = 48_000
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()
+
+
 @only_twilio
-async def test_a_voice_note_is_answered_in_the_words_of_its_transcript(start, provider, monkeypatch):
+async def test_a_voice_note_is_decoded_and_answered_unless_it_is_too_long_or_damaged(
+    start, provider, monkeypatch
+):
+    def speech_model(name):
+        def transcribe(samples, **options):
+            return [SimpleNamespace(text=f"{len(samples) / 16_000:.0f} seconds, heard by {name}")], None
+
+        return SimpleNamespace(transcribe=transcribe)
+
     monkeypatch.setattr(voice, "is_installed", lambda: True)
-    monkeypatch.setattr(voice, "_transcribe", lambda audio, model: f"Heard {audio.decode()} with {model}")
+    monkeypatch.setattr(voice, "load_model", speech_model)
+    monkeypatch.setattr(voice, "MAX_SECONDS", 3)
     shop, ada = await start(whatsapp={"voice_model": "tiny"}), provider.handset(CUSTOMER)
-    await ada.send_file(b"OggS", "audio/ogg")
+    for unusable in (ogg_opus(4), b"OggS, and no more"):
+        await ada.send_file(unusable, "audio/ogg")
+        assert "type" in (await ada.receive()).text
+    await ada.send_file(ogg_opus(2), "audio/ogg; codecs=opus")
     await ada.receive()
-    assert "Heard OggS with tiny" in shop.model.requests[0].text
+    [request] = shop.model.requests
+    assert "2 seconds, heard by tiny" in request.text
 
 
 @only_twilio
