@@ -188,3 +188,12 @@ def test_the_command_names_the_flag_that_settles_a_question_and_shows_a_dry_run(
         result = run_import(config, "contacts", file, "--phones", "mobile")
         assert (result.exit_code, expected in result.output) == (0, True)
     assert "contacts" in run_import(config, "contact", file).output
+
+
+def test_only_a_terminal_is_shown_a_progress_bar(write_config, tmp_path):
+    config, file = write_config(), tmp_path / "many.csv"
+    file.write_text(many(450))
+    for is_terminal in (True, False):
+        terminal = {"TTY_COMPATIBLE": str(int(is_terminal)), "TERM": "xterm"}
+        result = run_import(config, "contacts", file, "--dry-run", env=terminal)
+        assert ("450/450" in result.stderr) == is_terminal
