@@ -12,12 +12,12 @@ import sqlalchemy as sa
 import structlog
 
 from gateway.live import Hub
-from gateway.store.base import Link, Store, StoreUnavailable, T, Transaction, create_engine
+from gateway.store.base import CAN_WAIT, Link, Store, StoreUnavailable, T, Transaction, create_engine
 
 log = structlog.get_logger()
 
-WRITERS = 8
-READERS = 4
+# Jobs write through their own connections, so no backlog of theirs stands before a request or the team's turn.
+WRITERS, JOB_WRITERS, READERS = 5, 3, 4
 RETRIES = 2
 RECONNECT_SECONDS = 1
 SILENT_SECONDS = 15  # The system itself would wait up to two hours for a host that has vanished.
@@ -34,16 +34,17 @@ class PostgresStore(Store):
         self._hub = hub
         self._loop = asyncio.get_running_loop()
         self._name = secrets.token_hex(4) + " "
-        self._writers = _Threads(
-            url, WRITERS, "writer", f"idle_in_transaction_session_timeout = '{ABANDONED_SECONDS}s'"
-        )
+        patience = f"idle_in_transaction_session_timeout = '{ABANDONED_SECONDS}s'"
+        self._writers = _Threads(url, WRITERS, "writer", patience)
+        self._job_writers = _Threads(url, JOB_WRITERS, "job-writer", patience)
         self._readers = _Threads(url, READERS, "reader", "default_transaction_read_only = on")
 
     async def read(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
         return await self._readers.run(work)
 
     async def write(self, work: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
-        return await asyncio.shield(self._writers.run(partial(self._commit, work)))
+        writers = self._job_writers if CAN_WAIT.get() else self._writers
+        return await asyncio.shield(writers.run(partial(self._commit, work)))
 
     async def listen(self) -> None:
         import psycopg
@@ -62,8 +63,8 @@ class PostgresStore(Store):
                 await asyncio.sleep(RECONNECT_SECONDS)
 
     async def close(self) -> None:
-        await self._writers.close()
-        await self._readers.close()
+        for threads in (self._writers, self._job_writers, self._readers):
+            await threads.close()
 
     def _commit(self, work: Callable[[Transaction], T], transaction: Transaction) -> T:
         transaction.driver.command("BEGIN")

@@ -1,6 +1,8 @@
 import asyncio
 import threading
 
+import pytest
+
 from gateway import jobs
 from gateway.store.base import CAN_WAIT
 from tests.shop import eventually
@@ -20,6 +22,23 @@ async def test_a_requests_write_does_not_wait_behind_a_backlog_of_jobs(shop):
     gate.set()
     await asyncio.gather(*writes)
     assert order == [0, "request", *range(1, 200)]
+
+
+@pytest.mark.parametrize("backend", ["postgres"])
+async def test_jobs_cannot_take_every_connection_from_a_request(shop):
+    gate = threading.Event()
+
+    async def job():
+        CAN_WAIT.set(True)
+        await shop.assistant.write(lambda db: gate.wait())
+
+    jobs = [asyncio.create_task(job()) for _ in range(30)]
+    await asyncio.sleep(0)
+    try:
+        assert await asyncio.wait_for(shop.assistant.write(lambda db: "done"), 30) == "done"
+    finally:
+        gate.set()
+        await asyncio.gather(*jobs)
 
 
 async def test_jobs_that_were_committed_together_leave_the_event_loop_room_between_them(shop):
