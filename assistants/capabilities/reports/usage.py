@@ -89,8 +89,8 @@ class _Counted(NamedTuple):
 def usage_in(period: Period) -> dict[date, Usage]:
     """Days on which nothing happened are left out."""
     db = period.db
-    stored = db.all(_STORED, since=period.since, until=period.until)
-    return {each.day: each.usage for each in (*stored, *_unstored(db, period.since, period.until))}
+    stored = {row.day: row.usage for row in db.all(_STORED, since=period.since, until=period.until)}
+    return stored | {each.day: each.usage for each in _unstored(db, period.since, period.until)}
 
 
 def _unstored(db: Db, since: date, until: date) -> Iterator[_Counted]:
