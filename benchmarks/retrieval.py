@@ -1,6 +1,6 @@
 """How often knowledge search has the right paragraph in its top 3, on a file in SQuAD's format such as XQuAD.
 
-    python -m benchmarks.retrieval xquad.es.json [--language es] [--embeddings] [--database URL]
+    python -m benchmarks.retrieval xquad.es.json [--language es] [--embeddings] [--bm25s] [--database URL]
 
 Each paragraph is loaded as a document of its own, with no title.
 """
@@ -11,6 +11,7 @@ import random
 import tempfile
 import time
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from assistants.capabilities.knowledge import folder as documents
@@ -33,8 +34,26 @@ def write_documents(source: Path, folder: Path) -> list[tuple[str, str]]:
     return questions
 
 
+def print_bm25s(folder: Path, questions: list[tuple[str, str]], language: str) -> None:
+    """The usual baseline, with Snowball's stemmer and its own stop words."""
+    import bm25s
+    import Stemmer
+
+    files, quietly = sorted(folder.iterdir()), {"show_progress": False}
+    tokenize = partial(bm25s.tokenize, stopwords=language, stemmer=Stemmer.Stemmer(language), **quietly)
+    index = bm25s.BM25()
+    index.index(tokenize([each.read_text("utf-8") for each in files]), **quietly)
+    found, _ = index.retrieve(tokenize([question for question, _ in questions]), k=3, **quietly)
+    misses = sum(
+        file not in [files[at].name for at in top] for (_, file), top in zip(questions, found, strict=True)
+    )
+    print(f"bm25s, as written: {1 - misses / len(questions):.1%}, {misses} misses of {len(questions)}")
+
+
 async def main(options: Namespace, folder: str) -> None:
     questions, chance = write_documents(options.path, Path(folder, "documents")), random.Random(1)
+    if options.bm25s:
+        print_bm25s(Path(folder, "documents"), questions, options.language)
     settings = {"language": options.language, "knowledge": {"embeddings": options.embeddings}}
     config, database = business.write_config(folder, options.database, **settings)
     spellings = {
@@ -61,5 +80,8 @@ if __name__ == "__main__":
     arguments.add_argument("path", type=Path)
     arguments.add_argument("--language", default="es")
     arguments.add_argument("--embeddings", action="store_true", help="Downloads the model, about 480 MB.")
+    arguments.add_argument(
+        "--bm25s", action="store_true", help="Beside that library, from the `peers` group."
+    )
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(main(arguments.parse_args(), folder))
