@@ -8,6 +8,7 @@ Without --kind it times all four, each as an assistant of its own.
 
 import asyncio
 import os
+import random
 import sys
 import tempfile
 import time
@@ -38,7 +39,8 @@ async def chat_during(shop: Sandbox, work: asyncio.Future[None]) -> list[float]:
         visitor, started = await shop.visitor(), time.perf_counter()
         assert (await visitor.say("¿Hacen envíos?")).text
         seconds.append(time.perf_counter() - started)
-        await asyncio.wait([work], timeout=0.25)
+        # At a steady pace they would fall in step with the batches, and always find a gap.
+        await asyncio.wait([work], timeout=random.uniform(0.05, 0.45))
     return seconds
 
 

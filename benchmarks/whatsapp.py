@@ -1,6 +1,6 @@
 """How fast WhatsApp webhooks are stored and acknowledged while the model is slow, and whether any is lost.
 
-    python -m benchmarks.whatsapp --provider meta --rate 200 --seconds 10 --model-seconds 5 --batch 1000
+    python -m benchmarks.whatsapp --provider meta --rate 200 --seconds 30 --model-seconds 5 --batch 1000
 
 The gateway, the load and the doubles run in three processes. Each webhook is timed from when it was due, so a
 stall counts against all that wait behind it. Every message has its own sender, and so its own turn and reply.
@@ -136,7 +136,7 @@ if __name__ == "__main__":
     parser = business.parser(__doc__)
     parser.add_argument("--provider", choices=["meta", "twilio"], default="meta")
     parser.add_argument("--rate", type=float, default=200)
-    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--model-seconds", type=float, default=5)
     parser.add_argument("--batch", type=int, default=1000, help="updates in one webhook; Meta only")
     asyncio.run(main(parser.parse_args()))

@@ -1,8 +1,6 @@
 """The gateway behind HTTP."""
 
 import asyncio
-import gc
-import signal
 import socket
 import sys
 from collections.abc import AsyncIterator, Coroutine, Iterable
@@ -67,29 +65,6 @@ def _observe(gateway: Gateway, app: web.Application) -> None:
         from tiergate.operations.metrics import Metrics
 
         Metrics(gateway, token.get_secret_value()).add_to(app)
-
-
-async def until_stopped() -> None:
-    gc.freeze()  # What was loaded at start-up lives for good, so the collector need not walk it.
-    # A collection stalls every request while it walks the running turns, so most are small and full ones rare.
-    gc.set_threshold(4_000, 1, 200)
-    # The database's threads wait this long for a busy loop, after each statement.
-    sys.setswitchinterval(0.001)
-    _allow_many_connections()
-    stopped = asyncio.Event()
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopped.set))
-    await stopped.wait()
-
-
-def _allow_many_connections() -> None:
-    """Each open widget holds one, and most systems start a process with room for about a thousand."""
-    if sys.platform == "linux":
-        import resource
-
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:

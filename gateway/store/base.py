@@ -106,6 +106,7 @@ class Transaction:
                 callback()
             except Exception:  # The commit stands, and others may be waiting to hear of it.
                 log.exception("after_commit_failed")
+        self.callbacks.clear()  # They refer to this transaction, and a cycle would wait for the collector.
 
 
 class Store(ABC):

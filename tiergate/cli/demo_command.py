@@ -14,7 +14,7 @@ def command(port: int) -> None:
     """
     from tiergate.demo.running import HOST, demo
     from tiergate.operations.logs import configure_logs
-    from tiergate.server import until_stopped
+    from tiergate.process import until_stopped
 
     listener = bind(HOST, port)
     given = {

@@ -14,7 +14,8 @@ def command(config: Path, host: str, port: int) -> None:
     """Migrate the database and run."""
     import structlog
 
-    from tiergate.server import serving, until_stopped
+    from tiergate.process import until_stopped
+    from tiergate.server import serving
 
     gateway = load_gateway(config, warns=True)
     lock = gateway.settings.audiences_lock
