@@ -9,6 +9,7 @@ filled by an earlier run is used as it is.
 """
 
 import asyncio
+import gc
 import re
 import statistics
 import tempfile
@@ -160,6 +161,7 @@ async def main(options: Namespace, folder: str) -> float:
             await fill(shop, options)
         await catch_up(shop, database)
         print(f"Filling took {time.perf_counter() - started:.0f} s.")
+        gc.freeze()  # As `tiergate serve` does once it has started.
         return await measure(shop, options)
 
 
