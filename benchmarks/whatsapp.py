@@ -8,6 +8,7 @@ stall counts against all that wait behind it. Every message has its own sender, 
 
 import argparse
 import asyncio
+import gc
 import multiprocessing
 import statistics
 import tempfile
@@ -82,6 +83,7 @@ def load(url: str, webhooks: list[Signed], rate: float) -> list[float]:
                 posts.append(asyncio.create_task(post(due, *webhook)))
             return await asyncio.gather(*posts)
 
+    gc.disable()  # A pause of this process would be counted as the gateway's.
     return asyncio.run(run())
 
 

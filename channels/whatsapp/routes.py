@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 from collections import defaultdict
+from collections.abc import Awaitable
 
 import structlog
 from aiohttp import web
@@ -53,14 +54,20 @@ async def _store(assistant: Assistant, updates: list[Update]) -> None:
     for update in sorted(updates, key=_sent_at):
         by_sender[_about(update)].append(update)
     groups, results = list(by_sender.values()), []
+    if (
+        len(groups) == 1
+    ):  # Nearly always. A task for it would wait out three more rounds of a busy event loop.
+        return await _write(assistant, groups[0])
     for start in range(0, len(groups), SENDERS_AT_ONCE):
-        writes = (
-            (assistant.jot_down if len(group) <= A_FEW_UPDATES else assistant.write)(receive, group)
-            for group in groups[start : start + SENDERS_AT_ONCE]
-        )
+        writes = (_write(assistant, group) for group in groups[start : start + SENDERS_AT_ONCE])
         results += await asyncio.gather(*writes, return_exceptions=True)
     for error in filter(None, results):
         raise error
+    return None
+
+
+def _write(assistant: Assistant, updates: list[Update]) -> Awaitable[None]:
+    return (assistant.jot_down if len(updates) <= A_FEW_UPDATES else assistant.write)(receive, updates)
 
 
 def _sent_at(update: Update) -> float:
