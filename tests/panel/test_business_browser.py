@@ -101,3 +101,17 @@ async def test_sending_one_form_keeps_what_is_typed_in_another_and_not_its_own(b
     await choose(page, "Add", "button")
     await expect(page.get_by_label("New note")).to_have_value("Half a thought")
     await expect(page.get_by_label("New tag")).to_have_value("")
+
+
+async def test_what_one_member_typed_is_not_shown_to_the_next_who_signs_in_on_that_tab(browser, shop):
+    it, page = await stock(shop), await open_panel(browser, shop)
+    marta = await shop.data("team_add", name="Next", role="manager")
+    await page.goto(address := f"{shop.url}{PANEL}contacts/{it.contact}")
+    await page.get_by_label("New note").fill("Half a thought")
+    await page.get_by_label("New tag").fill("racer")
+    await page.context.clear_cookies()
+    await choose(page, "Add", "button")
+
+    await page.context.add_cookies(await (await open_panel(browser, shop, marta["id"])).context.cookies())
+    await page.goto(address)
+    await expect(page.get_by_label("New note")).to_have_value("")

@@ -1,11 +1,12 @@
 // What was typed survives anything that draws its page again: choosing a customer, a tab, or another form's button.
 // `data-sets` around a link or a search names the fields that it fills in itself.
 const STORED = "tiergate.draft";
+const PLACE = `${document.body.dataset.member} ${location.pathname}`; // Someone else may sign in on this tab.
 
 const stored = JSON.parse(sessionStorage.getItem(STORED));
 sessionStorage.removeItem(STORED);
 // What has no field on this drawing of the page may have one on the next.
-const carried = new Map(stored?.path === location.pathname ? stored.typed : []);
+const carried = new Map(stored?.place === PLACE ? stored.typed : []);
 let leaving;
 
 const isTick = (field) => field.type === "checkbox" || field.type === "radio";
@@ -35,7 +36,7 @@ function save() {
   }
   const chosen = leaving.closest("[data-sets]")?.dataset.sets.split(" ") ?? [];
   const typed = [...carried].filter(([, { name }]) => !chosen.includes(name));
-  if (typed.length) sessionStorage.setItem(STORED, JSON.stringify({ path: location.pathname, typed }));
+  if (typed.length) sessionStorage.setItem(STORED, JSON.stringify({ place: PLACE, typed }));
 }
 
 function restore() {
