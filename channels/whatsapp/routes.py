@@ -54,9 +54,8 @@ async def _store(assistant: Assistant, updates: list[Update]) -> None:
     for update in sorted(updates, key=_sent_at):
         by_sender[_about(update)].append(update)
     groups, results = list(by_sender.values()), []
-    if (
-        len(groups) == 1
-    ):  # Nearly always. A task for it would wait out three more rounds of a busy event loop.
+    # Nearly always there is one sender, and a task for them would wait out more rounds of a busy event loop.
+    if len(groups) == 1:
         return await _write(assistant, groups[0])
     for start in range(0, len(groups), SENDERS_AT_ONCE):
         writes = (_write(assistant, group) for group in groups[start : start + SENDERS_AT_ONCE])

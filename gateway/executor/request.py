@@ -31,9 +31,8 @@ class Request:
     said_yes: bool = False  # The entrance has just asked the speaker about this very call.
     said_no: bool = False
     cause: tuple[str, ...] = ()  # Passed on to the events that the call emits.
-    is_refresh: bool = (
-        False  # A stream keeps an audited query's answer current. Only a refusal is audited again.
-    )
+    # A page or a stream keeps an audited query's answer current. Only a refusal is audited again.
+    is_refresh: bool = False
     # In a turn:
     conversation_id: str | None = None
     turn_id: str | None = None
